@@ -1,0 +1,124 @@
+"""From a user's data set to a tidy surface that remembers the user's points."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from . import topology
+from .bodies import cavities, fused
+from .quadrature import unit
+from .skin import cell_arrays, skin
+from .surface import Surface
+
+WELD_TOLERANCE = 1e-6  # of the diagonal: a few roundings of float32
+MAX_HOLE_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A body, in the length unit of its file."""
+
+    name: str
+    skin: Surface  # on all of the user's points, in their order; some may belong to no triangle
+    stand_in: NDArray  # (n,) for each point, the one at the same place that the triangles use
+    cells: NDArray  # (m,) the user's cell that each triangle comes from
+    shells: NDArray  # (m,) the connected surface that each triangle lies in
+    hollow: NDArray  # (m,) whether a triangle lines a closed cavity
+    closed: bool
+    repairs: tuple[str, ...]
+
+    @cached_property
+    def outside(self) -> Surface:
+        """What the air touches: no cavities, and bodies that overlap made one."""
+        return fused(self.skin, self.shells, self.hollow, keep_cavities=False)
+
+    @cached_property
+    def solid(self) -> Surface:
+        """The boundary of the material: `outside` and the cavities."""
+        return fused(self.skin, self.shells, self.hollow, keep_cavities=True)
+
+    @cached_property
+    def normals(self) -> NDArray:
+        """`(n, 3)` unit normals at the user's points; zero off the skin."""
+        return unit(self.skin.point_normals).take(self.stand_in, 0)
+
+    @cached_property
+    def exposed(self) -> NDArray:
+        """`(n,)` which of the user's points lie on the skin, cavities apart."""
+        used = np.zeros(len(self.stand_in), bool)
+        used[self.skin.triangles[~self.hollow]] = True
+        return used[self.stand_in]
+
+
+def make_part(mesh: pv.DataSet, name: str = "The mesh") -> Part:
+    """Check a data set and tidy its skin."""
+    points = np.array(mesh.points, dtype=float)
+    if not np.isfinite(points).all():
+        bad = np.flatnonzero(~np.isfinite(points).all(1))
+        raise InputError(f"{name} has NaN or infinite coordinates, first at point {bad[0]}. Export it again.")
+    for _, corners in _cell_lists(mesh):
+        if len(corners) and not 0 <= corners.min() <= corners.max() < len(points):
+            raise InputError(f"{name} has cells that use points which it lacks. It may be cut off.")
+    triangles, cells = skin(mesh)
+    if len(triangles) == 0:
+        raise InputError(f"{name} has no faces or solid cells. Give a surface or a volume mesh.")
+
+    stand_in, repairs = np.arange(len(points)), []
+    closed = topology.is_closed(triangles)
+    if not closed:
+        stand_in = topology.weld(points, triangles, WELD_TOLERANCE * mesh.length)
+        kept = topology.distinct(stand_in[triangles])
+        if dropped := len(triangles) - len(kept):
+            repairs.append(f"left out {dropped} repeated or collapsed triangles")
+        welded, cells = stand_in[triangles[kept]], cells[kept]
+        triangles = topology.rewind(welded)
+        if (triangles != welded).any():
+            repairs.append("made the winding of the triangles agree")
+        closed = topology.is_closed(triangles)
+
+    surface = Surface(points, triangles)
+    area = surface.areas.sum()
+    if not 0 < area < np.inf:
+        raise InputError(f"{name} has no area: its faces have collapsed to lines or points.")
+    if not closed:
+        share = topology.hole_area(points, triangles) / area
+        if share > MAX_HOLE_SHARE:
+            raise InputError(
+                f"{name} is an open surface that encloses no volume: its openings come to {share:.0%} of "
+                "its area. Close it, mirror a half model, or give a sheet a thickness."
+            )
+        repairs.append(f"bridged openings of {share:.2%} of the area")
+
+    label = topology.groups(len(points), triangles[:, :2].ravel(), triangles[:, 1:].ravel())[triangles[:, 0]]
+    shells = (np.cumsum(np.bincount(label) > 0) - 1)[label]
+    volumes = np.bincount(shells, np.einsum("ij,ij->i", surface.centroids - surface.centre, surface.area_vectors))
+    if np.abs(volumes).sum() < 1e-6 * area**1.5:
+        raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")
+    outwards = topology.flipped(triangles, (volumes < 0)[shells])
+    hollow = cavities(Surface(points, outwards), shells)[shells]
+    wrong = (volumes < 0)[shells] != hollow
+    if wrong.any():
+        surface = Surface(points, topology.flipped(triangles, wrong))
+    return Part(name, surface, stand_in, cells, shells, hollow, closed, tuple(repairs))
+
+
+def fingerprint(mesh: pv.DataSet) -> bytes:
+    """Equal for data sets with the same points and cells, whatever arrays they carry."""
+    digest = hashlib.sha256(repr((type(mesh), getattr(mesh, "dimensions", None))).encode())
+    arrays = [mesh.points, getattr(mesh, "celltypes", ()), *(a for pair in _cell_lists(mesh) for a in pair)]
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
+
+
+def _cell_lists(mesh: pv.DataSet) -> list[tuple[NDArray, NDArray]]:
+    if isinstance(mesh, pv.PolyData):
+        return [cell_arrays(cells) for cells in (mesh.GetVerts(), mesh.GetLines(), mesh.GetPolys(), mesh.GetStrips())]
+    if isinstance(mesh, pv.UnstructuredGrid) and mesh.n_cells:
+        return [cell_arrays(mesh.GetCells())]
+    return []

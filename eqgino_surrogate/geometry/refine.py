@@ -1,0 +1,39 @@
+"""Cut large triangles, so that a field can be drawn or stored on them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .surface import Surface, lengths
+from .topology import edges
+
+MAX_TRIANGLES = 400_000
+
+
+def refined(surface: Surface, size: float) -> tuple[Surface, NDArray]:
+    """The surface with no side longer than `size`, and the triangle that each new one lies in.
+
+    Each round halves the longest side of every large triangle, in all the triangles that share it,
+    so no cracks open. It stops early at `MAX_TRIANGLES`.
+    """
+    points, triangles, parents = surface.points, surface.triangles, np.arange(len(surface.triangles))
+    while len(triangles) < MAX_TRIANGLES:
+        sides = lengths(points[triangles] - points[triangles[:, (1, 2, 0)]])
+        large = np.flatnonzero(sides.max(1) > size)
+        if len(large) == 0:
+            break
+        cuts = np.unique(edges(triangles[large])[0].reshape(-1, 3)[np.arange(len(large)), sides[large].argmax(1)])
+        first_new = len(points)
+        points = np.vstack([points, (points[cuts >> 32] + points[cuts & 0xFFFFFFFF]) / 2])
+        for _ in range(3):
+            keys = edges(triangles)[0].reshape(-1, 3)
+            places = np.searchsorted(cuts, keys).clip(max=len(cuts) - 1)
+            marked = cuts[places] == keys
+            rows = np.flatnonzero(marked.any(1))
+            old = triangles[rows]
+            side = (lengths(points[old] - points[old[:, (1, 2, 0)]]) * marked[rows]).argmax(1)
+            a, b, c = (triangles[rows, (side + step) % 3] for step in range(3))
+            middle = first_new + places[rows, side]
+            triangles = np.vstack([triangles, np.c_[middle, b, c]])
+            triangles[rows] = np.c_[a, middle, c]
+            parents = np.r_[parents, parents[rows]]
+    return Surface(points, triangles), parents

@@ -1,0 +1,84 @@
+"""Make triangles into shells: joined along their edges and wound one way."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from .surface import lengths
+
+
+def groups(count: int, first: NDArray, second: NDArray) -> NDArray:
+    """Label `count` items so that those linked by the pairs share a label."""
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
+
+
+def edges(triangles: NDArray) -> tuple[NDArray, NDArray]:
+    """A key for each of the `3 m` sides, equal where sides coincide; and which of them run upwards."""
+    tails, heads = triangles.ravel(), triangles[:, (1, 2, 0)].ravel()
+    return (np.minimum(tails, heads) << 32) | np.maximum(tails, heads), tails < heads
+
+
+def is_closed(triangles: NDArray) -> bool:
+    """Whether every edge is run along equally often in both directions."""
+    keys, upwards = edges(triangles)
+    return np.array_equal(np.sort(keys[upwards]), np.sort(keys[~upwards]))
+
+
+def rim(triangles: NDArray) -> tuple[NDArray, NDArray]:
+    """The tail and head points of the sides that belong to one triangle only."""
+    _, first, counts = np.unique(edges(triangles)[0], return_index=True, return_counts=True)
+    lone = first[counts == 1]
+    return triangles.ravel()[lone], triangles[:, (1, 2, 0)].ravel()[lone]
+
+
+def weld(points: NDArray, triangles: NDArray, tolerance: float) -> NDArray:
+    """For each point, the one that stands for it once rim points that coincide are joined."""
+    stand_in = np.arange(len(points))
+    loose = np.unique(np.concatenate(rim(triangles)))
+    if len(loose):
+        pairs = KDTree(points[loose]).query_pairs(tolerance, output_type="ndarray")
+        label = groups(len(loose), *pairs.T)
+        stand_in[loose] = loose[np.unique(label, return_index=True)[1]][label]
+    return stand_in
+
+
+def distinct(triangles: NDArray) -> NDArray:
+    """The numbers of the triangles that have three different corners and repeat no earlier one."""
+    corners = np.sort(triangles, axis=1)
+    order = np.lexsort(corners.T)
+    corners = corners[order]
+    repeats = np.r_[False, (corners[1:] == corners[:-1]).all(1)]
+    return np.sort(order[~repeats & (np.diff(corners, axis=1) > 0).all(1)])
+
+
+def rewind(triangles: NDArray) -> NDArray:
+    """Flip triangles until neighbours agree.
+
+    Each triangle is two nodes of a graph, as it is and flipped. Links join the states that agree.
+    """
+    keys, upwards = edges(triangles)
+    order = np.argsort(keys, kind="stable")
+    _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    a, b = order[first[counts == 2]], order[first[counts == 2] + 1]
+    clash, count = upwards[a] == upwards[b], len(triangles)
+    a, b = a // 3, b // 3
+    label = groups(2 * count, np.r_[a, a + count], np.r_[b + count * clash, b + count * ~clash])
+    return flipped(triangles, label[:count] > label[count:])
+
+
+def flipped(triangles: NDArray, which: NDArray) -> NDArray:
+    """The triangles, with the winding of some reversed."""
+    return np.where(which[:, None], triangles[:, (0, 2, 1)], triangles) if which.any() else triangles
+
+
+def hole_area(points: NDArray, triangles: NDArray) -> float:
+    """About how much area it would take to cover the holes: a fan from the middle of each rim."""
+    tails, heads = rim(triangles)
+    if len(tails) == 0:
+        return 0.0
+    loop = np.unique(groups(len(points), tails, heads)[tails], return_inverse=True)[1]
+    middles = np.stack([np.bincount(loop, part) / np.bincount(loop) for part in points[tails].T], 1)[loop]
+    return float(lengths(np.cross(points[tails] - middles, points[heads] - middles)).sum() / 2)

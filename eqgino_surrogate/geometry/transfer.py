@@ -1,0 +1,41 @@
+"""Carry point values from one tessellation of a body to points of another."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from .quadrature import split
+from .surface import Surface, lengths
+
+CANDIDATES = 6
+CHUNK = 50_000
+
+
+class Transfer:
+    """Interpolates on the nearest triangle that faces the same way, so that thin walls keep two sides."""
+
+    def __init__(self, surface: Surface, values: dict[str, NDArray]) -> None:
+        self.surface, self.values = surface, values
+        patches, self.owners = split(surface, 0.02 * surface.radius)
+        self.tree = KDTree(patches.points)
+
+    def __call__(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
+        """The `(n, ...)` values at `(n, 3)` points with these normals."""
+        chunks = [slice(start, start + CHUNK) for start in range(0, len(points), CHUNK)]
+        corners, weights = map(np.concatenate, zip(*(self._locate(points[c], normals[c]) for c in chunks), strict=True))
+        return {
+            name: np.einsum("nk,nk...->n...", weights.astype(np.float32), np.asarray(values, np.float32)[corners])
+            for name, values in self.values.items()
+        }
+
+    def _locate(self, points: NDArray, normals: NDArray) -> tuple[NDArray, NDArray]:
+        surface = self.surface
+        near = self.owners[self.tree.query(points, CANDIDATES)[1]]
+        corners = surface.points[surface.triangles[near]] - points[:, None, None]
+        spans = np.cross(np.roll(corners, -1, 2), np.roll(corners, -2, 2))
+        weights = np.einsum("nkci,nki->nkc", spans, surface.normals[near]).clip(1e-300)
+        weights /= weights.sum(2, keepdims=True)
+        gaps = lengths(np.einsum("nkc,nkci->nki", weights, corners))
+        opposed = -np.einsum("nki,ni->nk", surface.normals[near], normals).clip(max=0)
+        best = np.arange(len(points)), (gaps + 0.05 * surface.radius * opposed).argmin(1)
+        return surface.triangles[near[best]], weights[best]

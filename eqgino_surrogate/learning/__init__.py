@@ -1,0 +1,1 @@
+"""Samples, training and model files."""

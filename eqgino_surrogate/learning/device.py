@@ -1,0 +1,16 @@
+"""Where tensors live."""
+
+import torch
+
+from ..errors import InputError
+
+
+def pick_device(name: str | torch.device | None = None) -> torch.device:
+    """The named device; by default a CUDA GPU where there is one, or else the CPU."""
+    text = str(name or "auto").strip().lower()
+    if text == "auto":
+        text = "cuda" if torch.cuda.is_available() else "cpu"
+    present = ["cpu", *["cuda"] * torch.cuda.is_available(), *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
+    if text not in present:
+        raise InputError(f"This machine has no device {name!r}. Use {' or '.join(present)}.")
+    return torch.device(text)

@@ -1,0 +1,1 @@
+"""Parts under a load."""

@@ -1,0 +1,57 @@
+"""The whole network: encoder, Fourier layers and decoder (Eq. 3), then a head at each point."""
+
+import torch
+from torch import Tensor, nn
+
+from .config import Config
+from .fno import EqFNO
+from .gno import EqGNODecoder, EqGNOEncoder
+from .grid import Grid
+
+
+class EqGINO(nn.Module):
+    """Maps invariant features on a surface in the unit ball to invariant outputs at any points.
+
+    >>> network = EqGINO(Config(resolution=8, channels=4, radius=0.4), features=2, outputs=1)
+    >>> points, features = torch.rand(50, 3) - 0.5, torch.rand(50, 2)
+    >>> latent = network.encode(points, features, torch.full((50,), 0.02))
+    >>> network.decode(latent, points, features).shape
+    torch.Size([50, 1])
+    """
+
+    feature_mean: Tensor
+    feature_scale: Tensor
+
+    def __init__(self, config: Config, features: int, outputs: int) -> None:
+        super().__init__()
+        self.config, self.features, self.outputs = config, features, outputs
+        self.register_buffer("feature_mean", torch.zeros(features))
+        self.register_buffer("feature_scale", torch.ones(features))
+        grid, channels, width = Grid(config.resolution, config.extent), config.channels, config.head_width
+        self.lift = nn.Sequential(nn.Linear(features, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels))
+        self.encoder = EqGNOEncoder(channels, grid, config.radius, config.kernel_terms)
+        self.fno = EqFNO(
+            config.resolution, channels, config.layers, config.groups, config.cutoff, config.round_orbits
+        )
+        self.decoder = EqGNODecoder(channels, grid, config.radius, config.kernel_terms)
+        self.head = nn.Sequential(nn.Linear(channels + features * config.point_head, width), nn.SiLU())
+        for _ in range(2 * config.point_head):
+            self.head.extend([nn.Linear(width, width), nn.SiLU()])
+        self.output = nn.Linear(width, outputs)
+        nn.init.normal_(self.output.weight, std=0.1 * width**-0.5)
+        nn.init.zeros_(self.output.bias)
+
+    def encode(self, points: Tensor, features: Tensor, areas: Tensor) -> Tensor:
+        """The `(K, K, K, c)` latent field of `(n, 3)` points with `(n, f)` features and `(n,)` areas."""
+        weights = areas / self.config.radius**2  # about one in all, over a plane through a node
+        return self.fno(self.encoder(points, self.lift(self._scaled(features)), weights))
+
+    def decode(self, latent: Tensor, points: Tensor, features: Tensor) -> Tensor:
+        """`(n, outputs)` at `(n, 3)` points with `(n, f)` features."""
+        values = self.decoder(latent, points)
+        if self.config.point_head:
+            values = torch.cat([values, self._scaled(features)], 1)
+        return self.output(self.head(values))
+
+    def _scaled(self, features: Tensor) -> Tensor:
+        return (features - self.feature_mean) / self.feature_scale

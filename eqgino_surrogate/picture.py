@@ -1,0 +1,111 @@
+"""Draw a result: the field on the part, a legend in units, the arrow and the main figures."""
+
+from typing import Any
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .geometry.quadrature import unit
+from .problem import Problem
+
+INK, ACCENT = "#1f2933", "#0b6e99"
+MARK_COLOURS = ("#4a5568", "#c026d3")
+LEGENDS = {
+    "pressure": "Pressure (Pa)",
+    "pressure_coefficient": "Pressure coefficient",
+    "wall_shear_stress": "Wall shear stress (Pa)",
+    "displacement": "Displacement ({unit})",
+    "von_mises": "Von Mises stress (MPa)",
+    "stress": "Stress magnitude (MPa)",
+}
+
+
+def draw(
+    surface: pv.PolyData, field: str, problem: Problem, summary: dict[str, Any], off_screen: bool | None
+) -> pv.Plotter:
+    """A plotter that is ready to show."""
+    plotter = pv.Plotter(off_screen=off_screen, window_size=[1400, 900], lighting="light kit")
+    if not plotter.render_window.SupportsOpenGL():  # drawing would crash the process
+        raise InputError("Pictures need OpenGL. On a server with no display, install libosmesa6 (or mesa-libOSMesa).")
+    plotter.set_background("#ffffff", top="#e4ebf2")
+
+    # Drawn in the unit ball, so that no size or offset strains OpenGL's single precision.
+    frame = problem.frame
+    shown = pv.PolyData((surface.points - frame.centre) / frame.radius, surface.faces)
+    legend = LEGENDS[field].format(unit=problem.unit)
+    values = np.asarray(surface.point_data[field]) / (1e6 if "MPa" in legend else 1)
+    shown.point_data[legend] = values = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
+    low, high = np.percentile(values, (0.3, 99.9))  # a peak on one edge must not wash out the rest
+    bar = {"vertical": True, "position_x": 0.87, "position_y": 0.2, "height": 0.55, "width": 0.06}
+    bar |= {"title": " ", "color": INK, "label_font_size": 20, "n_labels": 7}
+    bar |= {"fmt": "%.0f" if 100 <= high - low < 1e6 else "%.3g"}
+    plotter.add_mesh(
+        shown,
+        scalars=legend,
+        cmap="turbo",
+        clim=(low, high),
+        smooth_shading=True,
+        split_sharp_edges=True,
+        ambient=0.3,
+        diffuse=0.75,
+        scalar_bar_args=bar,
+    )
+    title = plotter.add_text(legend, (0.985, 0.79), viewport=True, font_size=11, color=INK)
+    title.prop.justification_horizontal = "right"
+
+    arrow, up = problem.arrow()
+    if arrow.start is None:
+        tip = arrow.direction * ((shown.points @ arrow.direction).min() - 0.12)
+    else:
+        tip = (arrow.start - frame.centre) / frame.radius + 0.6 * arrow.direction
+    tail = tip - 0.6 * arrow.direction
+    pointer = pv.Arrow(tail, arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
+    plotter.add_mesh(pointer, color=ACCENT, smooth_shading=True, ambient=0.3)
+    plotter.add_text(arrow.label, (0.025, 0.925), viewport=True, font_size=16, color=ACCENT)
+    plotter.add_text(problem.headline(summary), (0.025, 0.875), viewport=True, font_size=12, color=INK)
+    colour = "#b42318" if summary["warnings"] else INK
+    plotter.add_text(trust(summary), (0.025, 0.025), viewport=True, font_size=10, color=colour)
+    _aim(plotter, np.vstack([shown.points, pointer.points]), arrow.direction, _upright(problem, up))
+    return plotter
+
+
+def trust(summary: dict[str, Any]) -> str:
+    """How far to trust a result, in a line or two."""
+    if solver := summary.get("solver"):
+        line = f"Solved with {solver['name']} at {solver['fidelity']} fidelity."
+    elif summary["extrapolated"]:
+        line = "EXTRAPOLATED prediction: its error is unknown."
+    elif summary["expected_error"] is None:
+        line = "Predicted by a model with too few test cases to state its error."
+    else:
+        line = f"Predicted. The main field's error was under {summary['expected_error']:.0%} on 9 of 10 unseen shapes."
+    return "\n".join([line, *(f"Warning: {warning}." for warning in summary["warnings"])])
+
+
+def _upright(problem: Problem, up: NDArray | None) -> NDArray:
+    """The given up, or else the file's axis along which the part is flattest, with a leaning to z."""
+    if up is not None:
+        return up / np.linalg.norm(up)
+    spread = np.diag(problem.surface.covariance) * (2, 1, 0.6)
+    return np.eye(3)[(spread + 1e3 * spread.max() * (np.abs(problem.frame.axes[0]) > 0.9)).argmin()]
+
+
+def _aim(plotter: pv.Plotter, points: NDArray, direction: NDArray, up: NDArray) -> None:
+    """Look from upstream, aside and above, and fill the space between the texts and the legend."""
+    level = direction - (direction @ up) * up
+    if np.linalg.norm(level) < 0.1:
+        level = np.roll(up, 1) - (np.roll(up, 1) @ up) * up
+    level /= np.linalg.norm(level)
+    eye = -0.75 * level + np.cross(level, up) + 0.55 * up
+    right = np.cross(up, eye)
+    axes = unit(np.array([right, np.cross(eye, right), eye]))
+    seen = points @ axes.T
+    middle, size = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0)
+    scale = max(size[0] / 2.3, size[1] / 1.45)
+    focus = (middle + np.array([0.17, 0.04, 0]) * scale) @ axes
+    plotter.enable_parallel_projection()
+    plotter.camera_position = [focus + 8 * axes[2], focus, up]
+    plotter.camera.parallel_scale = scale
+    plotter.reset_camera_clipping_range()

@@ -1,0 +1,29 @@
+"""Answer a problem with the real solver."""
+
+from .errors import InputError
+from .geometry.read import Geometry
+from .physics import Condition, pose
+from .problem import Response
+from .result import Result
+
+FIDELITIES = ("standard", "fine", "finest")
+
+
+def solve(geometry: Geometry, condition: Condition, units: str | None = None, fidelity: str = "standard") -> Result:
+    """Solve with OpenFOAM. The result is of the same kind as a prediction's.
+
+    Each step of `fidelity` halves the size of the cells.
+    """
+    fidelity = known_fidelity(fidelity)
+    mesh, problem = pose(geometry, condition, units)
+    field, record = problem.solve(fidelity)
+    result = Result(mesh, problem, Response(problem, field), {"solver": record | {"fidelity": fidelity}}, problem.doubts())
+    result.mesh.field_data["fidelity"] = [fidelity]
+    return result
+
+
+def known_fidelity(name: str) -> str:
+    """One of `FIDELITIES`, in any letter case."""
+    if name.lower() not in FIDELITIES:
+        raise InputError(f"There is no fidelity {name!r}. Use one of {', '.join(FIDELITIES)}.")
+    return name.lower()

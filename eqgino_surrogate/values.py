@@ -1,0 +1,58 @@
+"""Checks on the numbers and units that users give."""
+
+import math
+from typing import Any
+
+from .errors import InputError
+
+Vector = tuple[float, float, float]
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "um": 1e-6, "in": 0.0254, "ft": 0.3048}
+_SPELLED = {"meter": "m", "centimeter": "cm", "millimeter": "mm", "micron": "um", "inch": "in", "inche": "in"}
+_SPELLED |= {"foot": "ft", "feet": "ft", "µm": "um", "micrometer": "um"}
+
+
+def length_unit(name: str) -> str:
+    """The key in `METRES` of a unit as people write it.
+
+    >>> length_unit("Millimetres")
+    'mm'
+    """
+    word = str(name).strip().lower().removesuffix("s").replace("metre", "meter")
+    word = _SPELLED.get(word, word)
+    if word not in METRES:
+        raise InputError(f"{name!r} is not a length unit. Use one of {', '.join(METRES)}.")
+    return word
+
+
+def vector(value: Any, what: str) -> Vector:
+    """Three finite numbers, from a sequence or from text such as `6,0,19`."""
+    parts = value
+    if isinstance(value, str):
+        parts = value.strip(" ()[]").replace(",", " ").replace(";", " ").split()
+    try:
+        x, y, z = map(float, parts)
+    except (TypeError, ValueError):
+        raise InputError(f"The {what} must be three numbers such as 30,5,0.5, not {value!r}.") from None
+    if not math.isfinite(math.hypot(x, y, z)):
+        raise InputError(f"The {what} must be finite, not {(x, y, z)}.")
+    return x, y, z
+
+
+def positive(value: Any, what: str) -> float:
+    """A finite number above zero."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise InputError(f"The {what} must be a number above zero, not {value!r}.")
+    return number
+
+
+def figure(value: float) -> str:
+    """Three significant digits, written out in full up to a billion.
+
+    >>> figure(12345.6), figure(0.012345)
+    ('12,300', '0.0123')
+    """
+    return f"{float(f'{value:.3g}'):,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"

@@ -1,0 +1,44 @@
+"""The wind that a body stands in."""
+
+import math
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..values import Vector, positive, vector
+
+
+@dataclass(frozen=True)
+class Wind:
+    """A uniform stream. The defaults are air at sea level.
+
+    >>> Wind((3, 0, 4)).speed
+    5.0
+    """
+
+    velocity: Vector  # m/s, the way the fluid moves
+    density: float = 1.225  # kg/m3
+    kinematic_viscosity: float = 1.5e-5  # m2/s
+    up: Vector | None = None  # splits the force into lift and side force, and stands pictures upright
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "velocity", vector(self.velocity, "wind"))
+        object.__setattr__(self, "density", positive(self.density, "density"))
+        object.__setattr__(self, "kinematic_viscosity", positive(self.kinematic_viscosity, "kinematic viscosity"))
+        if self.speed == 0:
+            raise InputError("The wind is zero. Give a velocity in m/s, such as 30,5,0.")
+        if self.up is not None:
+            up = vector(self.up, "up direction")
+            object.__setattr__(self, "up", up)
+            along = sum(a * b for a, b in zip(up, self.velocity, strict=True)) / self.speed
+            if abs(along) >= 0.9999 * math.hypot(*up):
+                raise InputError(f"The up direction {up} is zero or lies along the wind. Give one across it.")
+
+    @property
+    def speed(self) -> float:
+        """In m/s."""
+        return math.hypot(*self.velocity)
+
+    @property
+    def dynamic_pressure(self) -> float:
+        """In Pa."""
+        return self.density * self.speed * self.speed / 2

@@ -1,0 +1,126 @@
+"""The committed flow solutions: one small file for each case, written once.
+
+    eqgino generate runs --count 510
+    python -m training.archive runs
+
+A file holds the body's triangles and the fields at `PROBES` points, as integers. Most probes are
+spread evenly by area. The last `EDGE_PROBES` lie on the triangles' sides, as a mesh's points do.
+"""
+
+import io
+import json
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import NDArray
+
+from eqgino_surrogate.files import atomic
+from eqgino_surrogate.geometry.part import make_part
+from eqgino_surrogate.geometry.quadrature import unit
+from eqgino_surrogate.geometry.surface import Surface
+from eqgino_surrogate.geometry.transfer import Transfer
+from eqgino_surrogate.learning.prepare import Case, prepare
+from eqgino_surrogate.network import Config
+from eqgino_surrogate.physics import solved
+from eqgino_surrogate.problem import Field
+from eqgino_surrogate.shapes.winds import wind_case
+from eqgino_surrogate.wind.condition import Wind
+from eqgino_surrogate.wind.problem import WindProblem
+
+FOLDER = Path(__file__).with_name("flows")
+PROBES, EDGE_PROBES = 3000, 400
+MAX_TRIANGLES = 2500
+POINT_STEP, PLACE_STEPS, PRESSURE_STEP = 2e-4, 31, 0.01
+
+
+def pack(path: Path, body: pv.PolyData, field: Field, notes: dict[str, object]) -> None:
+    """Store a body in metres with the dimensionless fields of a wind along +x."""
+    if body.n_cells > MAX_TRIANGLES:
+        body = body.decimate(1 - MAX_TRIANGLES / body.n_cells, volume_preservation=True)
+    used, triangles = np.unique(body.regular_faces, return_inverse=True)
+    points = np.rint(body.points[used] / POINT_STEP).astype(np.int16)
+    surface = _surface(points, triangles)
+    rng = np.random.default_rng(0)
+    even = np.searchsorted(np.cumsum(surface.areas), (np.arange(PROBES - EDGE_PROBES) + 0.5) / (PROBES - EDGE_PROBES) * surface.areas.sum())
+    sides = surface.side_lengths[2] * (surface.areas > 0)
+    on_sides = np.sort(rng.choice(len(sides), EDGE_PROBES, p=sides / sides.sum()))
+    places = np.floor(rng.dirichlet((1, 1, 1), PROBES)[:, 1:] * PLACE_STEPS + rng.random((PROBES, 1)) * (1, -1) + (0, 1))
+    places[-EDGE_PROBES:] = np.c_[rng.integers(-8, PLACE_STEPS + 9, EDGE_PROBES).clip(0, PLACE_STEPS), np.zeros(EDGE_PROBES)]
+    owners = np.r_[even, on_sides]
+    fields = field(*_probes(surface, owners, places))
+    shear = fields["wall_shear_stress"][:, 0]
+    step = float(np.sqrt((shear**2).sum(1).mean()) / 20)
+    arrays = {
+        "points": points,
+        "triangles": triangles,
+        "owners": owners,
+        "places": places,
+        "pressure": fields["pressure"][:, 0] / PRESSURE_STEP,
+        "shear": shear / step,
+    }
+    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("notes.json", json.dumps(notes | {"shear_step": step}))
+        for name, values in arrays.items():
+            whole = np.rint(values).astype(np.int16).T
+            buffer = io.BytesIO()
+            np.save(buffer, np.diff(whole, prepend=np.int16(0)) if name in DIFFERENCED else whole.copy())
+            archive.writestr(f"{name}.npy", buffer.getvalue())
+
+
+DIFFERENCED = ("points", "triangles", "owners", "pressure", "shear")  # neighbours are alike
+
+
+def unpack(path: Path, config: Config, even_only: bool = False) -> Case:
+    """A stored case, prepared for a network."""
+    with np.load(path) as archive:
+        notes = json.loads(archive["notes.json"])
+        arrays = {name: archive[name].cumsum(-1).T for name in DIFFERENCED} | {"places": archive["places"].T}
+    surface = _surface(arrays["points"], arrays["triangles"])
+    rows = slice(-EDGE_PROBES if even_only else None)
+    points, normals = _probes(surface, arrays["owners"], arrays["places"])
+    fields = {
+        "pressure": PRESSURE_STEP * arrays["pressure"][rows, None],
+        "wall_shear_stress": notes["shear_step"] * arrays["shear"][rows, None],
+    }
+    wind = Wind((1, 0, 0), kinematic_viscosity=2 * surface.radius / notes["reynolds_number"])
+    problem = WindProblem(make_part(surface.mesh(), path.name), "m", wind)
+    sample = prepare(problem, config, points[rows], normals[rows], fields)
+    return Case(sample, WindProblem, problem.numbers, notes["family"], notes["fidelity"])
+
+
+def _surface(points: NDArray, triangles: NDArray) -> Surface:
+    return Surface(points * POINT_STEP, triangles.astype(np.int64))
+
+
+def _probes(surface: Surface, owners: NDArray, places: NDArray) -> tuple[NDArray, NDArray]:
+    """Points, and the normals that a mesh would have there: a face's, a side's or a corner's."""
+    triangles = surface.triangles[owners]
+    weights = np.c_[PLACE_STEPS - places.sum(1), places] / PLACE_STEPS
+    normals = surface.normals[owners]
+    beyond = dict(zip(map(tuple, surface.triangles[:, (1, 0, 2, 1, 0, 2)].reshape(-1, 2)), np.repeat(surface.normals, 3, 0), strict=True))
+    for row in range(len(owners) - EDGE_PROBES, len(owners)):
+        a, b, _ = triangles[row]
+        if weights[row].max() == 1:
+            normals[row] = surface.point_normals[a if weights[row, 0] else b]
+        else:
+            normals[row] += beyond.get((a, b), 0)
+    return np.einsum("nc,nci->ni", weights, surface.points[triangles]), unit(normals)
+
+
+def main(folder: Path) -> None:
+    """Store the cases of `eqgino generate` that are not stored yet."""
+    for path in sorted(folder.glob("wind-*.vtp")):
+        if not (target := FOLDER / f"{path.stem}.npz").exists():
+            *_, seed, number = path.stem.split("-")
+            family, body, _ = wind_case(int(number), int(seed))
+            mesh, problem, fields = solved(path, None)
+            summary = json.loads(mesh.field_data["summary"][0])
+            notes = {"family": family, "reynolds_number": summary["reynolds_number"], **summary["solver"]}
+            pack(target, body, Transfer(problem.part.skin, fields), notes)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
