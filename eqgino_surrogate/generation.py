@@ -41,7 +41,9 @@ def generate(
         write_mesh(surface, paths[number])
         return family
 
-    left = [n for n, path in enumerate(paths) if not path.exists() and not path.with_suffix(".failed").exists()]
+    left = [
+        n for n, path in enumerate(paths) if not path.exists() and not path.with_suffix(".failed").exists()
+    ]
     pool = ThreadPoolExecutor(jobs or os.cpu_count())  # the solvers are processes of their own
     try:
         with progress_bar("Solving", len(left)) as advance:

@@ -28,7 +28,9 @@ def draw(
     """A plotter that is ready to show."""
     plotter = pv.Plotter(off_screen=off_screen, window_size=[1400, 900], lighting="light kit")
     if not plotter.render_window.SupportsOpenGL():  # drawing would crash the process
-        raise InputError("Pictures need OpenGL. On a server with no display, install libosmesa6 (or mesa-libOSMesa).")
+        raise InputError(
+            "Pictures need OpenGL. On a server with no display, install libosmesa6 (or mesa-libOSMesa)."
+        )
     plotter.set_background("#ffffff", top="#e4ebf2")
 
     # Drawn in the unit ball, so that no size or offset strains OpenGL's single precision.

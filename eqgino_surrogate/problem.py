@@ -119,7 +119,9 @@ class Problem(ABC):
             frame = Frame(frame.centre, frame.radius, np.eye(3))
 
         def sheet(patches: Patches) -> Sheet:
-            return Sheet(*(tensor(array, device) for array in (patches.points, patches.normals, patches.areas)))
+            return Sheet(
+                *(tensor(array, device) for array in (patches.points, patches.normals, patches.areas))
+            )
 
         return frame, self.describe(config, frame, sheet(patches)), sheet(merge(patches, COARSE))
 
@@ -146,7 +148,9 @@ class Response:
     def over_surface(self) -> tuple[Patches, Fields]:
         """Patches in the user's axes, spread evenly whatever the tessellation, and the fields there."""
         frame, local = self.problem.frame, merge(self.problem.patches, MEDIUM)
-        patches = Patches(frame.to_world(local.points), local.normals @ frame.axes, local.areas * frame.radius**2)
+        patches = Patches(
+            frame.to_world(local.points), local.normals @ frame.axes, local.areas * frame.radius**2
+        )
         return patches, self.field(patches.points, patches.normals)
 
 

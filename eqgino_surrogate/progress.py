@@ -13,7 +13,9 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[str], None]]:
     console = Console(stderr=True)
     columns = title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     note = TextColumn("{task.description}", markup=False)
-    with Progress(*columns, note, console=console, disable=not console.is_terminal, speed_estimate_period=900) as bar:
+    with Progress(
+        *columns, note, console=console, disable=not console.is_terminal, speed_estimate_period=900
+    ) as bar:
         task = bar.add_task("", total=total)
 
         def advance(text: str) -> None:

@@ -28,7 +28,12 @@ class Result:
     """
 
     def __init__(
-        self, mesh: pv.DataSet, problem: Problem, response: Response, source: dict[str, Any], doubts: Sequence[str]
+        self,
+        mesh: pv.DataSet,
+        problem: Problem,
+        response: Response,
+        source: dict[str, Any],
+        doubts: Sequence[str],
     ) -> None:
         self._problem, self._response = problem, response
         arrays = problem.arrays(response.at_points)
@@ -56,7 +61,9 @@ class Result:
         fine, _ = refined(problem.surface, DETAIL * problem.surface.radius)
         used = fine.point_areas > 0
         fields = self._response.field(fine.points[used], unit(fine.point_normals[used]))
-        mesh = pv.PolyData.from_regular_faces(fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]])
+        mesh = pv.PolyData.from_regular_faces(
+            fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]]
+        )
         return self._filled(mesh, problem.arrays(fields))
 
     def save(self, path: PathLike) -> None:
@@ -75,7 +82,9 @@ class Result:
     def _plotter(self, field: str | None, off_screen: bool | None) -> pv.Plotter:
         field = field or self._problem.shown
         if field not in self.surface.point_data:
-            raise InputError(f"The result has no field {field!r}. It has {', '.join(self.surface.point_data)}.")
+            raise InputError(
+                f"The result has no field {field!r}. It has {', '.join(self.surface.point_data)}."
+            )
         return picture.draw(self.surface, field, self._problem, self.summary, off_screen)
 
     def _filled(self, mesh: Any, arrays: dict[str, Any]) -> Any:

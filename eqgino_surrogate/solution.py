@@ -9,7 +9,9 @@ from .result import Result
 FIDELITIES = ("standard", "fine", "finest")
 
 
-def solve(geometry: Geometry, condition: Condition, units: str | None = None, fidelity: str = "standard") -> Result:
+def solve(
+    geometry: Geometry, condition: Condition, units: str | None = None, fidelity: str = "standard"
+) -> Result:
     """Solve with OpenFOAM. The result is of the same kind as a prediction's.
 
     Each step of `fidelity` halves the size of the cells.
@@ -17,7 +19,9 @@ def solve(geometry: Geometry, condition: Condition, units: str | None = None, fi
     fidelity = known_fidelity(fidelity)
     mesh, problem = pose(geometry, condition, units)
     field, record = problem.solve(fidelity)
-    result = Result(mesh, problem, Response(problem, field), {"solver": record | {"fidelity": fidelity}}, problem.doubts())
+    result = Result(
+        mesh, problem, Response(problem, field), {"solver": record | {"fidelity": fidelity}}, problem.doubts()
+    )
     result.mesh.field_data["fidelity"] = [fidelity]
     return result
 

@@ -44,11 +44,18 @@ def pack(path: Path, body: pv.PolyData, field: Field, notes: dict[str, object]) 
     points = np.rint(body.points[used] / POINT_STEP).astype(np.int16)
     surface = _surface(points, triangles)
     rng = np.random.default_rng(0)
-    even = np.searchsorted(np.cumsum(surface.areas), (np.arange(PROBES - EDGE_PROBES) + 0.5) / (PROBES - EDGE_PROBES) * surface.areas.sum())
+    even = np.searchsorted(
+        np.cumsum(surface.areas),
+        (np.arange(PROBES - EDGE_PROBES) + 0.5) / (PROBES - EDGE_PROBES) * surface.areas.sum(),
+    )
     sides = surface.side_lengths[2] * (surface.areas > 0)
     on_sides = np.sort(rng.choice(len(sides), EDGE_PROBES, p=sides / sides.sum()))
-    places = np.floor(rng.dirichlet((1, 1, 1), PROBES)[:, 1:] * PLACE_STEPS + rng.random((PROBES, 1)) * (1, -1) + (0, 1))
-    places[-EDGE_PROBES:] = np.c_[rng.integers(-8, PLACE_STEPS + 9, EDGE_PROBES).clip(0, PLACE_STEPS), np.zeros(EDGE_PROBES)]
+    places = np.floor(
+        rng.dirichlet((1, 1, 1), PROBES)[:, 1:] * PLACE_STEPS + rng.random((PROBES, 1)) * (1, -1) + (0, 1)
+    )
+    places[-EDGE_PROBES:] = np.c_[
+        rng.integers(-8, PLACE_STEPS + 9, EDGE_PROBES).clip(0, PLACE_STEPS), np.zeros(EDGE_PROBES)
+    ]
     owners = np.r_[even, on_sides]
     fields = field(*_probes(surface, owners, places))
     shear = fields["wall_shear_stress"][:, 0]
@@ -100,7 +107,13 @@ def _probes(surface: Surface, owners: NDArray, places: NDArray) -> tuple[NDArray
     triangles = surface.triangles[owners]
     weights = np.c_[PLACE_STEPS - places.sum(1), places] / PLACE_STEPS
     normals = surface.normals[owners]
-    beyond = dict(zip(map(tuple, surface.triangles[:, (1, 0, 2, 1, 0, 2)].reshape(-1, 2)), np.repeat(surface.normals, 3, 0), strict=True))
+    beyond = dict(
+        zip(
+            map(tuple, surface.triangles[:, (1, 0, 2, 1, 0, 2)].reshape(-1, 2)),
+            np.repeat(surface.normals, 3, 0),
+            strict=True,
+        )
+    )
     for row in range(len(owners) - EDGE_PROBES, len(owners)):
         a, b, _ = triangles[row]
         if weights[row].max() == 1:

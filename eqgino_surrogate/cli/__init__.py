@@ -26,7 +26,14 @@ for command in (
 def main(arguments: list[str] | None = None) -> int:
     """Run the command line. Anything that a user can mend is one line on standard error."""
     try:
-        return app((sys.argv[1:] if arguments is None else arguments) or ["--help"], "eqgino", standalone_mode=False) or 0
+        return (
+            app(
+                (sys.argv[1:] if arguments is None else arguments) or ["--help"],
+                "eqgino",
+                standalone_mode=False,
+            )
+            or 0
+        )
     except typer.TyperException as error:
         message, status = f"{error.format_message()} See --help.", 2
     except (InputError, SolverError, OSError) as error:

@@ -23,7 +23,9 @@ def generate(
     tally = eq.generate(folder, count, fidelity=fidelity, seed=seed, jobs=jobs)
     print(f"{folder} holds {tally['solved']} solved cases; {tally['failed']} failed and are left out.")
     if not tally["solved"]:
-        raise eq.SolverError(f"No case was solved. The .failed files in {folder} say why; delete them to retry.")
+        raise eq.SolverError(
+            f"No case was solved. The .failed files in {folder} say why; delete them to retry."
+        )
 
 
 def train(
@@ -32,7 +34,9 @@ def train(
     units: o.Units = None,
     epochs: Annotated[int, Option(min=1, help="Passes over the cases.")] = 50,
     preset: Annotated[str, Option(help="default, paper or paper-star.")] = "default",
-    hold_out: Annotated[list[str] | None, Option(help="A family to keep for testing. Repeat for more.")] = None,
+    hold_out: Annotated[
+        list[str] | None, Option(help="A family to keep for testing. Repeat for more.")
+    ] = None,
     seed: o.Seed = 0,
     device: o.Device = None,
 ) -> None:

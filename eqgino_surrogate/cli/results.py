@@ -85,7 +85,9 @@ def predict(
     request: Request,
     model: Annotated[str | None, Option(help="A model file, in place of the bundled one.")] = None,
     device: o.Device = None,
-    extrapolate: Annotated[bool, Option("--extrapolate", help="Answer outside the model's range too.")] = False,
+    extrapolate: Annotated[
+        bool, Option("--extrapolate", help="Answer outside the model's range too.")
+    ] = False,
 ) -> None:
     """Predict the fields on a part with a trained model."""
     request.answer("predict", model=model, device=device, extrapolate=extrapolate)

@@ -34,7 +34,9 @@ def fused(surface: Surface, shells: NDArray, hollow: NDArray, keep_cavities: boo
     if whole.surface_area() > 0.9999 * surface.areas[~hollow].sum():
         return plain
     if keep_cavities:
-        whole = Manifold.batch_boolean([whole, *(solids[i] for i in np.flatnonzero(is_cavity))], OpType.Subtract)
+        whole = Manifold.batch_boolean(
+            [whole, *(solids[i] for i in np.flatnonzero(is_cavity))], OpType.Subtract
+        )
     mesh = whole.to_mesh64()
     return Surface(np.array(mesh.vert_properties[:, :3]), np.array(mesh.tri_verts, np.int64))
 

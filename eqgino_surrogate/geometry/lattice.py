@@ -51,7 +51,9 @@ class Lattice:
     def read(self, field: Tensor, points: Tensor) -> Tensor:
         """`(c, n)` values of a field at `(3, n)` points."""
         nodes, weights = self.corners(points)
-        return embedding_bag(nodes, field.flatten(0, 2), mode="sum", per_sample_weights=weights).T.contiguous()
+        return embedding_bag(
+            nodes, field.flatten(0, 2), mode="sum", per_sample_weights=weights
+        ).T.contiguous()
 
 
 def blur(field: Tensor, width: float) -> Tensor:

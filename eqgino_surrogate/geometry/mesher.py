@@ -14,7 +14,9 @@ from ..errors import InputError
 TIME_LIMIT = 600
 
 
-def run_mesher(job: str, failure: str, time_limit: float = TIME_LIMIT, **arguments: Any) -> dict[str, NDArray]:
+def run_mesher(
+    job: str, failure: str, time_limit: float = TIME_LIMIT, **arguments: Any
+) -> dict[str, NDArray]:
     """Call a function of `gmsh_jobs.py` with arrays, numbers or text, and return its arrays."""
     with tempfile.TemporaryDirectory(prefix="eqgino-") as folder:
         np.savez(Path(folder, "in.npz"), **arguments)

@@ -96,7 +96,9 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh") -> Part:
 
     label = topology.groups(len(points), triangles[:, :2].ravel(), triangles[:, 1:].ravel())[triangles[:, 0]]
     shells = (np.cumsum(np.bincount(label) > 0) - 1)[label]
-    volumes = np.bincount(shells, np.einsum("ij,ij->i", surface.centroids - surface.centre, surface.area_vectors))
+    volumes = np.bincount(
+        shells, np.einsum("ij,ij->i", surface.centroids - surface.centre, surface.area_vectors)
+    )
     if np.abs(volumes).sum() < 1e-6 * area**1.5:
         raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")
     outwards = topology.flipped(triangles, (volumes < 0)[shells])
@@ -118,7 +120,10 @@ def fingerprint(mesh: pv.DataSet) -> bytes:
 
 def _cell_lists(mesh: pv.DataSet) -> list[tuple[NDArray, NDArray]]:
     if isinstance(mesh, pv.PolyData):
-        return [cell_arrays(cells) for cells in (mesh.GetVerts(), mesh.GetLines(), mesh.GetPolys(), mesh.GetStrips())]
+        return [
+            cell_arrays(cells)
+            for cells in (mesh.GetVerts(), mesh.GetLines(), mesh.GetPolys(), mesh.GetStrips())
+        ]
     if isinstance(mesh, pv.UnstructuredGrid) and mesh.n_cells:
         return [cell_arrays(mesh.GetCells())]
     return []

@@ -21,7 +21,9 @@ def refined(surface: Surface, size: float) -> tuple[Surface, NDArray]:
         large = np.flatnonzero(sides.max(1) > size)
         if len(large) == 0:
             break
-        cuts = np.unique(edges(triangles[large])[0].reshape(-1, 3)[np.arange(len(large)), sides[large].argmax(1)])
+        cuts = np.unique(
+            edges(triangles[large])[0].reshape(-1, 3)[np.arange(len(large)), sides[large].argmax(1)]
+        )
         first_new = len(points)
         points = np.vstack([points, (points[cuts >> 32] + points[cuts & 0xFFFFFFFF]) / 2])
         for _ in range(3):

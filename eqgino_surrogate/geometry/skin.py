@@ -22,7 +22,9 @@ def skin(mesh: pv.DataSet) -> tuple[NDArray, NDArray]:
     if outside.n_cells == 0:
         return np.zeros((0, 3), int), np.zeros(0, int)
     triangles, cells = skin(outside.triangulate() if outside.n_strips else outside)
-    return np.asarray(outside.point_data[SOURCE_POINT])[triangles], np.asarray(outside.cell_data[SOURCE_CELL])[cells]
+    return np.asarray(outside.point_data[SOURCE_POINT])[triangles], np.asarray(
+        outside.cell_data[SOURCE_CELL]
+    )[cells]
 
 
 def cell_arrays(cells: pv.CellArray) -> tuple[NDArray, NDArray]:
@@ -47,7 +49,9 @@ def _triangulate(mesh: pv.PolyData) -> tuple[NDArray, NDArray]:
     if len(folded) == 0:
         return fan, polygon
     # A fan would cover the notch of a concave polygon.
-    concave = pv.PolyData.from_irregular_faces(mesh.points, [corners[offsets[i] : offsets[i + 1]] for i in folded])
+    concave = pv.PolyData.from_irregular_faces(
+        mesh.points, [corners[offsets[i] : offsets[i + 1]] for i in folded]
+    )
     concave.cell_data["polygon"] = folded
     cut, kept = concave.triangulate(), ~np.isin(polygon, folded)
     return np.vstack([fan[kept], cut.regular_faces]), np.r_[polygon[kept], cut.cell_data["polygon"]]

@@ -22,9 +22,13 @@ class Transfer:
     def __call__(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
         """The `(n, ...)` values at `(n, 3)` points with these normals."""
         chunks = [slice(start, start + CHUNK) for start in range(0, len(points), CHUNK)]
-        corners, weights = map(np.concatenate, zip(*(self._locate(points[c], normals[c]) for c in chunks), strict=True))
+        corners, weights = map(
+            np.concatenate, zip(*(self._locate(points[c], normals[c]) for c in chunks), strict=True)
+        )
         return {
-            name: np.einsum("nk,nk...->n...", weights.astype(np.float32), np.asarray(values, np.float32)[corners])
+            name: np.einsum(
+                "nk,nk...->n...", weights.astype(np.float32), np.asarray(values, np.float32)[corners]
+            )
             for name, values in self.values.items()
         }
 

@@ -10,7 +10,11 @@ def pick_device(name: str | torch.device | None = None) -> torch.device:
     text = str(name or "auto").strip().lower()
     if text == "auto":
         text = "cuda" if torch.cuda.is_available() else "cpu"
-    present = ["cpu", *["cuda"] * torch.cuda.is_available(), *(f"cuda:{i}" for i in range(torch.cuda.device_count()))]
+    present = [
+        "cpu",
+        *["cuda"] * torch.cuda.is_available(),
+        *(f"cuda:{i}" for i in range(torch.cuda.device_count())),
+    ]
     if text not in present:
         raise InputError(f"This machine has no device {name!r}. Use {' or '.join(present)}.")
     return torch.device(text)

@@ -49,9 +49,16 @@ class Lessons(Dataset[Sample]):
 class Learner(lightning.LightningModule):
     """Minimises Eq. 15, one case a step."""
 
-    def __init__(self, network: EqGINO, learning_rate: float, weight_decay: float, report: Report | None) -> None:
+    def __init__(
+        self, network: EqGINO, learning_rate: float, weight_decay: float, report: Report | None
+    ) -> None:
         super().__init__()
-        self.network, self.learning_rate, self.weight_decay, self.report = network, learning_rate, weight_decay, report
+        self.network, self.learning_rate, self.weight_decay, self.report = (
+            network,
+            learning_rate,
+            weight_decay,
+            report,
+        )
 
     def training_step(self, sample: Sample) -> Tensor:
         main, *others = sample.errors(self.network).values()

@@ -68,7 +68,9 @@ def _read(path: Path, _stamp: object, device: torch.device) -> Model:
             header = file.metadata() or {}
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 - not a dict
         if int(header["format_version"]) > FORMAT_VERSION:
-            raise InputError(f"{path} has format {header['format_version']}, which needs a newer eqgino-surrogate.")
+            raise InputError(
+                f"{path} has format {header['format_version']}, which needs a newer eqgino-surrogate."
+            )
         if header["sha256"] != _digest(header, tensors):
             raise InputError(damaged)
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers

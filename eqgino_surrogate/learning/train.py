@@ -42,18 +42,23 @@ def train(
     if preset.lower() not in PRESETS:
         raise InputError(f"There is no preset {preset!r}. Use one of {', '.join(PRESETS)}.")
     if epochs < 1 or seed < 0:
-        raise InputError(f"Training needs one epoch or more and a seed of 0 or more, not {epochs} and {seed}.")
+        raise InputError(
+            f"Training needs one epoch or more and a seed of 0 or more, not {epochs} and {seed}."
+        )
     config, folder = PRESETS[preset.lower()], Path(folder).expanduser()
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder.")
-    paths = sorted(p for p in folder.iterdir() if p.suffix.lower() in MESH_TYPES and not p.name.startswith("."))
+    paths = sorted(
+        p for p in folder.iterdir() if p.suffix.lower() in MESH_TYPES and not p.name.startswith(".")
+    )
 
     cases, shapes = [], []
     with progress_bar("Preparing", len(paths)) as advance:
         for path in paths:
             mesh, problem, fields = solved(path, units)
             family, fidelity = (
-                str(mesh.field_data[key][0]) if key in mesh.field_data else None for key in ("family", "fidelity")
+                str(mesh.field_data[key][0]) if key in mesh.field_data else None
+                for key in ("family", "fidelity")
             )
             sample = prepare_at_points(problem, config, fields)
             cases.append(Case(sample, type(problem), problem.numbers, family, fidelity))
@@ -61,7 +66,9 @@ def train(
             shapes.append(f"{surface.areas.sum() / surface.radius**2:.4g}")
             advance("")
     if len(set(shapes)) < 2:
-        raise InputError(f"{folder} holds {len(set(shapes))} solved shapes; training and testing need two or more.")
+        raise InputError(
+            f"{folder} holds {len(set(shapes))} solved shapes; training and testing need two or more."
+        )
     if hold_out:
         if unknown := set(hold_out) - {case.family for case in cases}:
             raise InputError(f"No case in {folder} is of the family {', '.join(sorted(unknown))}.")
@@ -75,21 +82,32 @@ def train(
 
 
 def train_on(
-    cases: Sequence[Case], held: Sequence[bool], config: Config, epochs: int, device: torch.device, seed: int = 0
+    cases: Sequence[Case],
+    held: Sequence[bool],
+    config: Config,
+    epochs: int,
+    device: torch.device,
+    seed: int = 0,
 ) -> Model:
     """Train on the cases that are not held out, and test on those that are."""
-    learn, test = ([case for case, out in zip(cases, held, strict=True) if out == side] for side in (False, True))
+    learn, test = (
+        [case for case, out in zip(cases, held, strict=True) if out == side] for side in (False, True)
+    )
     if not learn:
         raise InputError("Every case is held out, which leaves none to train on.")
     if len({case.kind for case in cases}) > 1:
         raise InputError("The cases mix wind and load. Train one model for each.")
     with progress_bar("Training", epochs) as advance:
         samples = [case.sample for case in learn]
-        network = fit(samples, config, epochs, device, seed, report=lambda _, error, __: advance(f"error {error:.3f}"))
+        network = fit(
+            samples, config, epochs, device, seed, report=lambda _, error, __: advance(f"error {error:.3f}")
+        )
     return Model(network, write_card(network, learn, test, {"epochs": epochs, "seed": seed}))
 
 
-def write_card(network: EqGINO, learn: Sequence[Case], test: Sequence[Case], settings: dict[str, Any]) -> Card:
+def write_card(
+    network: EqGINO, learn: Sequence[Case], test: Sequence[Case], settings: dict[str, Any]
+) -> Card:
     """Test a network, and record what it learned from."""
     kind = learn[0].kind
     with torch.inference_mode():
@@ -109,7 +127,9 @@ def write_card(network: EqGINO, learn: Sequence[Case], test: Sequence[Case], set
     return Card(
         physics=kind.physics,
         fields=kind.field_units,
-        ranges={name: [min(values) / RANGE_MARGIN, max(values) * RANGE_MARGIN] for name, values in ranges.items()},
+        ranges={
+            name: [min(values) / RANGE_MARGIN, max(values) * RANGE_MARGIN] for name, values in ranges.items()
+        },
         training=census(learn) | settings,
         test=census(test) | {"errors": {name: float(values.mean()) for name, values in table.items()}},
         expected_error=float(main[rank - 1]) if rank <= len(main) else None,

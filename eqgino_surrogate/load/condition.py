@@ -24,9 +24,13 @@ class Material:
     def __post_init__(self) -> None:
         modulus = positive(self.youngs_modulus, "Young's modulus")
         if modulus < SOFTEST:
-            raise InputError(f"Young's modulus is {modulus:g} Pa, softer than any solid. Give it in Pa: 210e9.")
+            raise InputError(
+                f"Young's modulus is {modulus:g} Pa, softer than any solid. Give it in Pa: 210e9."
+            )
         if not isinstance(self.poissons_ratio, int | float) or not -1 < self.poissons_ratio < 0.5:
-            raise InputError(f"Poisson's ratio must lie above -1 and below 0.5, not at {self.poissons_ratio!r}.")
+            raise InputError(
+                f"Poisson's ratio must lie above -1 and below 0.5, not at {self.poissons_ratio!r}."
+            )
         object.__setattr__(self, "youngs_modulus", modulus)
         if self.yield_strength is not None:
             strength = positive(self.yield_strength, "yield strength")

@@ -148,4 +148,6 @@ def _parse(text: str) -> Piece:
 
 def _check_vectors(piece: object, *names: str) -> None:
     for name in names:
-        object.__setattr__(piece, name, vector(getattr(piece, name), f"{type(piece).__name__.lower()}'s {name}"))
+        object.__setattr__(
+            piece, name, vector(getattr(piece, name), f"{type(piece).__name__.lower()}'s {name}")
+        )

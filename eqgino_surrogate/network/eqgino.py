@@ -28,7 +28,9 @@ class EqGINO(nn.Module):
         self.register_buffer("feature_mean", torch.zeros(features))
         self.register_buffer("feature_scale", torch.ones(features))
         grid, channels, width = Grid(config.resolution, config.extent), config.channels, config.head_width
-        self.lift = nn.Sequential(nn.Linear(features, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels))
+        self.lift = nn.Sequential(
+            nn.Linear(features, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels)
+        )
         self.encoder = EqGNOEncoder(channels, grid, config.radius, config.kernel_terms)
         self.fno = EqFNO(
             config.resolution, channels, config.layers, config.groups, config.cutoff, config.round_orbits

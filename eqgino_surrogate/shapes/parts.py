@@ -41,7 +41,9 @@ def bore(centre: ArrayLike, axis: ArrayLike, radius: float, reach: float = 2) ->
 
 def drilled(solid: Manifold, *holes: Volume) -> Manifold:
     """The solid without the cylinders among these regions."""
-    return solid - union(*(pin(hole.start, hole.end, hole.radius) for hole in holes if isinstance(hole, Cylinder)))
+    return solid - union(
+        *(pin(hole.start, hole.end, hole.radius) for hole in holes if isinstance(hole, Cylinder))
+    )
 
 
 def face(axis: int, at: float) -> Box:
@@ -84,7 +86,9 @@ def _base(rng: Generator, length: float, width: float, thickness: float) -> tupl
     return solid, [bore((*place, 0), Z, radius, thickness + 0.02) for place in places]
 
 
-def _ears(rng: Generator, offsets: list[float], wall: float, foot: float, floor: float) -> tuple[Manifold, Cylinder]:
+def _ears(
+    rng: Generator, offsets: list[float], wall: float, foot: float, floor: float
+) -> tuple[Manifold, Cylinder]:
     """Eye plates that stand on the height `floor`, at these places along y, and their common bore."""
     radius, lean, height = rng.uniform(0.05, 0.11), rng.uniform(-0.25, 0.25), rng.uniform(0.28, 0.6)
     eye = disc(lean, height, radius * rng.uniform(1.6, 2.1))
@@ -115,9 +119,13 @@ def clevis(rng: Generator) -> Design:
 def ribbed(rng: Generator) -> Design:
     """An angle bracket with gussets."""
     wall, height, width = rng.uniform(0.05, 0.12), rng.uniform(0.5, 1), rng.uniform(0.5, 0.9)
-    outline = filleted(rectangle(0, 0, 1, wall) + rectangle(0, 0, wall * rng.uniform(0.8, 1.3), height), _fillet(rng))
+    outline = filleted(
+        rectangle(0, 0, 1, wall) + rectangle(0, 0, wall * rng.uniform(0.8, 1.3), height), _fillet(rng)
+    )
     reach, rib, radius = rng.uniform(0.35, 0.9), rng.uniform(0.04, 0.09), rng.uniform(0.04, 0.07)
-    gusset = prism(polygon([(wall / 2, wall / 2), (reach, wall / 2), (wall / 2, height * rng.uniform(0.5, 0.9))]), rib)
+    gusset = prism(
+        polygon([(wall / 2, wall / 2), (reach, wall / 2), (wall / 2, height * rng.uniform(0.5, 0.9))]), rib
+    )
     ribs, bolts = ([0.0], [-0.3, 0.3]) if rng.random() < 0.5 else ([-0.38, 0.38], [0.0])
     solid = union(prism(outline, width), *(gusset.translate((0, 0, z * width)) for z in ribs))
     mounts: list[Volume] = [bore((x, 0, z * width), Y, radius) for x in (0.42, 0.85) for z in bolts]
@@ -145,9 +153,14 @@ def lever(rng: Generator) -> Design:
     """Bosses joined by straight or cranked arms, sometimes pocketed."""
     hub, eye, depth = rng.uniform(0.11, 0.18), rng.uniform(0.08, 0.12), rng.uniform(0.06, 0.15)
     knee = disc(rng.uniform(0.35, 0.65), rng.choice([0, rng.uniform(0.05, 0.35)]), rng.uniform(0.06, 0.09))
-    arm = CrossSection.batch_hull([disc(0, 0, 0.8 * hub), knee]) + CrossSection.batch_hull([knee, disc(1, 0, 0.7 * eye)])
+    arm = CrossSection.batch_hull([disc(0, 0, 0.8 * hub), knee]) + CrossSection.batch_hull(
+        [knee, disc(1, 0, 0.7 * eye)]
+    )
     solid = prism(filleted(arm, 0.1), depth)
-    bosses = [pin((x, 0, -h), (x, 0, h), r) for x, r, h in zip((0, 1), (hub, eye), depth * rng.uniform(0.8, 1.4, 2), strict=True)]
+    bosses = [
+        pin((x, 0, -h), (x, 0, h), r)
+        for x, r, h in zip((0, 1), (hub, eye), depth * rng.uniform(0.8, 1.4, 2), strict=True)
+    ]
     if rng.random() < 0.4:
         solid -= prism(arm.offset(-0.035).simplify(2e-3), depth).translate((0, 0, 0.85 * depth))
     mount, tip = bore((0, 0, 0), Z, 0.55 * hub), bore((1, 0, 0), Z, 0.5 * eye)
@@ -180,7 +193,9 @@ def plate(rng: Generator) -> Design:
     for x in rng.permutation([0.25, 0.5, 0.75])[: rng.integers(0, 4) * (width > 0.2)]:
         radius = min(0.1, width * rng.uniform(0.1, 0.2))
         edge = width / 2 * (1 + (taper - 1) * x)
-        outline -= disc(x, 0, radius) if rng.random() < 0.6 else disc(x, edge, radius) + disc(x, -edge, radius)
+        outline -= (
+            disc(x, 0, radius) if rng.random() < 0.6 else disc(x, edge, radius) + disc(x, -edge, radius)
+        )
     solid = prism(outline, log_uniform(rng, 0.035, 0.22))
     return Design(solid, [face(0, 0)], [face(0, 1)])
 
@@ -201,7 +216,9 @@ def flange(rng: Generator) -> Design:
     """A pipe or a post on a bolted ring."""
     outer, height, thickness = rng.uniform(0.15, 0.27), rng.uniform(0.35, 0.9), rng.uniform(0.06, 0.14)
     inner = outer - rng.uniform(0.045, 0.11)
-    outline = filleted(rectangle(inner, 0, 0.5, thickness) + rectangle(inner, 0, outer, height), min(_fillet(rng), 0.05))
+    outline = filleted(
+        rectangle(inner, 0, 0.5, thickness) + rectangle(inner, 0, outer, height), min(_fillet(rng), 0.05)
+    )
     angles = np.linspace(0, 2 * np.pi, rng.integers(3, 7), endpoint=False)
     mounts: list[Volume] = [bore((0.4 * np.cos(a), 0.4 * np.sin(a), 0), Z, 0.045) for a in angles]
     return Design(drilled(Manifold.revolve(outline, SIDES + 8), *mounts), mounts, [face(2, height)])
@@ -215,7 +232,9 @@ def truss(rng: Generator) -> Design:
     thickness, pad = rng.uniform(0.065, 0.12), rng.uniform(0.13, 0.16)
     ends = feet + (0, 0, pad / 2)
     parts = [pin(top - 0.11 * Y, top + 0.11 * Y, 0.125), *(pin(foot, foot + pad * Z, 0.1) for foot in feet)]
-    pairs = [(end, top) for end in ends] + [(ends[i - 1], ends[i]) for i in range(1, len(ends)) if rng.random() < 0.4]
+    pairs = [(end, top) for end in ends] + [
+        (ends[i - 1], ends[i]) for i in range(1, len(ends)) if rng.random() < 0.4
+    ]
     for a, b in pairs:
         size = thickness * rng.uniform(0.75, 1, 3)
         parts.append(union(*(block(size).translate(tuple(p)) for p in (a, b))).hull())
@@ -242,11 +261,15 @@ def hook(rng: Generator) -> Design:
     """Hooks, C-frames and links, with an eye at each end."""
     sweep, half, squash = rng.uniform(1.6, 4.6), rng.uniform(0.04, 0.08), rng.uniform(0.7, 1)
     angles = np.linspace(0, sweep, 20)
-    rims = [np.c_[(0.4 + side) * np.cos(angles), (0.4 * squash + side) * np.sin(angles)] for side in (half, -half)]
+    rims = [
+        np.c_[(0.4 + side) * np.cos(angles), (0.4 * squash + side) * np.sin(angles)] for side in (half, -half)
+    ]
     ends = (rims[0] + rims[1])[[0, -1]] / 2
     outline = polygon(np.vstack([rims[0], rims[1][::-1]])) + disc(*ends[0], 0.11) + disc(*ends[1], 0.1)
     mount, tip = (bore((*end, 0), Z, 0.05) for end in ends)
-    return Design(drilled(prism(filleted(outline, _fillet(rng)), rng.uniform(0.05, 0.2)), mount, tip), [mount], [tip])
+    return Design(
+        drilled(prism(filleted(outline, _fillet(rng)), rng.uniform(0.05, 0.2)), mount, tip), [mount], [tip]
+    )
 
 
 def arch(rng: Generator) -> Design:
@@ -254,7 +277,9 @@ def arch(rng: Generator) -> Design:
     thickness, width = rng.uniform(0.06, 0.11), rng.uniform(0.35, 0.65)
     base, mounts = _base(rng, 1.2, width, thickness)
     lean, height, radius = rng.uniform(-0.15, 0.15), rng.uniform(0.35, 0.55), rng.uniform(0.05, 0.08)
-    side = CrossSection.batch_hull([rectangle(-0.38, thickness / 2, 0.38, thickness), disc(lean, height, 1.9 * radius)])
+    side = CrossSection.batch_hull(
+        [rectangle(-0.38, thickness / 2, 0.38, thickness), disc(lean, height, 1.9 * radius)]
+    )
     body = prism(side, 0.8 * width).rotate((90, 0, 0))
     top = rng.uniform(0.3, 0.9)
     body ^= prism(rectangle(-2, -0.39 * width, 2, 0.39 * width), 0.8, top).translate((0, 0, 0.4))
@@ -272,16 +297,36 @@ def free(rng: Generator) -> Design:
     for _ in range(rng.integers(1, 4)):
         step = rng.normal(size=3)
         step[2] = abs(step[2]) + 0.3
-        end, size = place + step / np.linalg.norm(step) * rng.uniform(0.3, 0.55), rng.uniform(0.1, 0.24, (2, 3))
+        end, size = (
+            place + step / np.linalg.norm(step) * rng.uniform(0.3, 0.55),
+            rng.uniform(0.1, 0.24, (2, 3)),
+        )
         if rng.random() < 0.4:
             parts += [pin(place, end, *size[:, 0] / 2), block(size[1] + 0.08).translate(tuple(end))]
         else:
-            parts.append(union(*(block(s).translate(tuple(p)) for s, p in zip(size, (place, end), strict=True))).hull())
+            parts.append(
+                union(*(block(s).translate(tuple(p)) for s, p in zip(size, (place, end), strict=True))).hull()
+            )
         place = end
     return Design(union(*parts).trim_by_plane((0, 0, 1), 0), [face(2, 0)], [Sphere(tuple(place), 0.17)])
 
 
 FAMILIES: dict[str, Callable[[Generator], Design]] = {
     family.__name__: family
-    for family in (lug, clevis, ribbed, sheet, shaft, plate, girder, truss, housing, arch, free, lever, flange, hook)
+    for family in (
+        lug,
+        clevis,
+        ribbed,
+        sheet,
+        shaft,
+        plate,
+        girder,
+        truss,
+        housing,
+        arch,
+        free,
+        lever,
+        flange,
+        hook,
+    )
 }

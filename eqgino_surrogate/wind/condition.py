@@ -23,7 +23,9 @@ class Wind:
     def __post_init__(self) -> None:
         object.__setattr__(self, "velocity", vector(self.velocity, "wind"))
         object.__setattr__(self, "density", positive(self.density, "density"))
-        object.__setattr__(self, "kinematic_viscosity", positive(self.kinematic_viscosity, "kinematic viscosity"))
+        object.__setattr__(
+            self, "kinematic_viscosity", positive(self.kinematic_viscosity, "kinematic viscosity")
+        )
         if self.speed == 0:
             raise InputError("The wind is zero. Give a velocity in m/s, such as 30,5,0.")
         if self.up is not None:

@@ -29,7 +29,9 @@ def dot(a: Tensor, b: Tensor) -> Tensor:
 class WindFeatures:
     """Solves and smooths once per body, then describes any points on it."""
 
-    def __init__(self, config: Config, sheet: Sheet, direction: Tensor, reynolds: float, axes: Tensor) -> None:
+    def __init__(
+        self, config: Config, sheet: Sheet, direction: Tensor, reynolds: float, axes: Tensor
+    ) -> None:
         self.config, self.direction, self.reynolds, self.axes = config, direction, reynolds, axes
         points, normals = sheet.points.T.contiguous(), sheet.normals.T.contiguous()
         self.shapes = []
@@ -74,7 +76,10 @@ class WindFeatures:
         else:
             shear = local_basis(points, self.direction)
         friction = 0.15 * self.reynolds**-0.2  # the trend of a turbulent flat plate
-        bases = {"pressure": p.new_ones(len(points), 1, 1, 1), "wall_shear_stress": (shear @ (friction * self.axes))[:, :, None]}
+        bases = {
+            "pressure": p.new_ones(len(points), 1, 1, 1),
+            "wall_shear_stress": (shear @ (friction * self.axes))[:, :, None],
+        }
         return Queries(points, torch.cat(features).T, bases)
 
     def _flows(self, p: Tensor, n: Tensor) -> tuple[Tensor, list[Tensor], list[Tensor]]:
@@ -119,5 +124,7 @@ def _shadows(points: Tensor, normals: Tensor, areas: Tensor) -> Tensor:
     frontal = lattice.spread(points, (normals[0].abs() * areas / lattice.spacing**2)[:, None])
     line = torch.arange(lattice.shape[0]).to(points) * lattice.spacing
     gaps = line[:, None] - line
-    fades = [torch.exp(-gaps.abs() / length) * (side * gaps > 0) for length in SHADOW_LENGTHS for side in (1, -1)]
+    fades = [
+        torch.exp(-gaps.abs() / length) * (side * gaps > 0) for length in SHADOW_LENGTHS for side in (1, -1)
+    ]
     return torch.einsum("cai,ijk->ajkc", torch.stack(fades), frontal[..., 0]).contiguous()

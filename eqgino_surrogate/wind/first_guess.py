@@ -45,7 +45,9 @@ def solve(flow: LinearFlow, points: Tensor, normals: Tensor, areas: Tensor) -> T
     box = points.new_zeros(3, len(sheet))
 
     def spectra(force: Tensor) -> tuple[Tensor, Tensor]:
-        spectrum = torch.fft.rfftn(box.index_copy_(1, nodes, force).unflatten(1, lattice.shape), dim=(1, 2, 3))
+        spectrum = torch.fft.rfftn(
+            box.index_copy_(1, nodes, force).unflatten(1, lattice.shape), dim=(1, 2, 3)
+        )
         along = (unit_waves * spectrum).sum(0)
         return spectrum.addcmul_(unit_waves, along, value=-1).mul_(to_velocity), along
 

@@ -51,7 +51,9 @@ class WindProblem(Problem):
         fields = {}
         for name, components in (("pressure", 1), ("wall_shear_stress", 3)):
             if name not in mesh.point_data or mesh.point_data[name].size != components * mesh.n_points:
-                raise InputError(f"{part.name} lacks the point array {name}, of {components} component(s) in Pa.")
+                raise InputError(
+                    f"{part.name} lacks the point array {name}, of {components} component(s) in Pa."
+                )
             fields[name] = np.reshape(mesh.point_data[name], (-1, 1, components)) / wind.dynamic_pressure
         return cls(part, unit, wind), fields
 
@@ -129,16 +131,28 @@ class WindProblem(Problem):
             side = np.cross(self.wind.up, self.direction)
             side /= np.linalg.norm(side)
             lift = force @ np.cross(self.direction, side)
-            summary |= {"lift": lift, "lift_coefficient": lift / (dynamic * shadow), "side_force": force @ side}
+            summary |= {
+                "lift": lift,
+                "lift_coefficient": lift / (dynamic * shadow),
+                "side_force": force @ side,
+            }
         return summary
 
     def headline(self, summary: dict[str, Any]) -> str:
-        parts = [f"{name} {figure(summary[name.lower()])} N" for name in ("Drag", "Lift") if name.lower() in summary]
+        parts = [
+            f"{name} {figure(summary[name.lower()])} N"
+            for name in ("Drag", "Lift")
+            if name.lower() in summary
+        ]
         return "     ".join([*parts, f"Cd {summary['drag_coefficient']:.2f}"])
 
     def conditions(self) -> dict[str, Any]:
         wind = self.wind
-        return {"wind": wind.velocity, "density": [wind.density], "kinematic_viscosity": [wind.kinematic_viscosity]}
+        return {
+            "wind": wind.velocity,
+            "density": [wind.density],
+            "kinematic_viscosity": [wind.kinematic_viscosity],
+        }
 
     def arrow(self) -> tuple[Arrow, NDArray | None]:
         up = None if self.wind.up is None else np.array(self.wind.up)
