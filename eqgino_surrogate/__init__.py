@@ -16,16 +16,25 @@ if TYPE_CHECKING:
     from .generation import generate
     from .geometry.read import read
     from .learning.train import train
+    from .load.condition import Load, Material
+    from .load.regions import Box, Cylinder, Faces, Patch, Sphere
     from .prediction import predict
     from .result import Result
     from .solution import solve
     from .wind.condition import Wind
 
 __all__ = [
+    "Box",
+    "Cylinder",
+    "Faces",
     "InputError",
+    "Load",
+    "Material",
     "OutOfRangeError",
+    "Patch",
     "Result",
     "SolverError",
+    "Sphere",
     "Wind",
     "example",
     "generate",
@@ -37,6 +46,8 @@ __all__ = [
 
 # Names load on first use, so that `--help` is quick and the network imports without VTK.
 _HOMES = {
+    **dict.fromkeys(["Load", "Material"], "load.condition"),
+    **dict.fromkeys(["Box", "Cylinder", "Faces", "Patch", "Sphere"], "load.regions"),
     "Result": "result",
     "Wind": "wind.condition",
     "example": "examples",

@@ -8,13 +8,21 @@ from .errors import InputError, SolverError
 from .files import PathLike, atomic
 from .progress import progress_bar
 from .result import write_mesh
+from .shapes.loads import load_case
 from .shapes.winds import wind_case
 from .solution import known_fidelity, solve
 from .solvers.programs import require
 
+KINDS = {"wind": (wind_case, "simpleFoam", ".vtp"), "load": (load_case, "ccx", ".vtu")}
+
 
 def generate(
-    folder: PathLike, count: int, fidelity: str = "standard", seed: int = 0, jobs: int | None = None
+    folder: PathLike,
+    count: int,
+    physics: str = "wind",
+    fidelity: str = "standard",
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> dict[str, int]:
     """Solve the first `count` cases of a seed into `folder`, `jobs` at a time; return a tally.
 
@@ -24,21 +32,25 @@ def generate(
     if count < 1 or seed < 0 or (jobs is not None and jobs < 1):
         raise InputError("The count and the jobs must be 1 or more, and the seed 0 or more.")
     fidelity = known_fidelity(fidelity)
-    require("simpleFoam")
+    if physics.lower() not in KINDS:
+        raise InputError(f"There is no physics {physics!r}. Use {' or '.join(KINDS)}.")
+    make_case, program, suffix = KINDS[physics.lower()]
+    require(program)
     folder = Path(folder).expanduser()
     folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"wind-{fidelity}-{seed}-{number:05}.vtp" for number in range(count)]
+    paths = [folder / f"{physics.lower()}-{fidelity}-{seed}-{number:05}{suffix}" for number in range(count)]
 
     def run(number: int) -> str:
-        family, body, condition = wind_case(number, seed)
+        family, body, condition = make_case(number, seed)
         try:
-            surface = solve(body, condition, "m", fidelity).surface
+            result = solve(body, condition, "m", fidelity)
         except (SolverError, InputError) as error:
             with atomic(paths[number].with_suffix(".failed")) as note:
                 note.write_text(f"{error}\n", encoding="utf-8")
             return f"{family} left out. {error}"
-        surface.field_data.update({"family": [family], "fidelity": [fidelity]})
-        write_mesh(surface, paths[number])
+        mesh = result.surface if result.solver_mesh is None else result.solver_mesh
+        mesh.field_data["family"] = [family]
+        write_mesh(mesh, paths[number])
         return family
 
     left = [

@@ -11,7 +11,7 @@ from .geometry.quadrature import unit
 from .problem import Problem
 
 INK, ACCENT = "#1f2933", "#0b6e99"
-MARK_COLOURS = ("#4a5568", "#c026d3")
+MARK_COLOURS = {"fixed": "#8b95a5", "loaded": "#d926e3"}
 LEGENDS = {
     "pressure": "Pressure (Pa)",
     "pressure_coefficient": "Pressure coefficient",
@@ -54,8 +54,16 @@ def draw(
         diffuse=0.75,
         scalar_bar_args=bar,
     )
-    title = plotter.add_text(legend, (0.985, 0.79), viewport=True, font_size=11, color=INK)
+    title = plotter.add_text(legend, position=(0.985, 0.79), viewport=True, font_size=11, color=INK)
     title.prop.justification_horizontal = "right"
+
+    for row, (name, colour) in enumerate(MARK_COLOURS.items()):
+        if name in surface.cell_data and surface.cell_data[name].any():
+            region = shown.extract_cells(surface.cell_data[name] > 0)
+            outline = region.extract_feature_edges(feature_edges=False, manifold_edges=False)
+            plotter.add_mesh(outline, color=colour, line_width=6, render_lines_as_tubes=True, lighting=False)
+            place = (0.87, 0.12 - 0.04 * row)
+            plotter.add_text(f"O  {name.title()}", position=place, viewport=True, font_size=11, color=colour)
 
     arrow, up = problem.arrow()
     if arrow.start is None:
@@ -63,12 +71,14 @@ def draw(
     else:
         tip = (arrow.start - frame.centre) / frame.radius + 0.6 * arrow.direction
     tail = tip - 0.6 * arrow.direction
-    pointer = pv.Arrow(tail, arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
+    pointer = pv.Arrow(start=tail, direction=arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
     plotter.add_mesh(pointer, color=ACCENT, smooth_shading=True, ambient=0.3)
-    plotter.add_text(arrow.label, (0.025, 0.925), viewport=True, font_size=16, color=ACCENT)
-    plotter.add_text(problem.headline(summary), (0.025, 0.875), viewport=True, font_size=12, color=INK)
+    plotter.add_text(arrow.label, position=(0.025, 0.925), viewport=True, font_size=16, color=ACCENT)
+    plotter.add_text(
+        problem.headline(summary), position=(0.025, 0.875), viewport=True, font_size=12, color=INK
+    )
     colour = "#b42318" if summary["warnings"] else INK
-    plotter.add_text(trust(summary), (0.025, 0.025), viewport=True, font_size=10, color=colour)
+    plotter.add_text(trust(summary), position=(0.025, 0.025), viewport=True, font_size=10, color=colour)
     _aim(plotter, np.vstack([shown.points, pointer.points]), arrow.direction, _upright(problem, up))
     return plotter
 

@@ -53,6 +53,8 @@ def predict(
             f"Out of range: {'; '.join(doubts)}. Check the units ({problem.unit}), use solve, "
             "or set extrapolate (--extrapolate in the shell)."
         )
+    if not trained.network.config.first_guess:  # nothing then makes the answer linear in the load
+        problem = problem.alone()
     key = problem.part, problem.key, trained
     response = _responses.get(key, lambda: Response(problem, surrogate(trained, problem, where)))
     trust = {"expected_error": None if doubts else card.expected_error, "extrapolated": bool(doubts)}

@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+import pyvista as pv
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from .errors import InputError
 from .geometry.frame import Frame
 from .geometry.part import Part
 from .geometry.quadrature import Patches, merge, split
@@ -23,6 +25,7 @@ from .values import METRES
 FINE, MEDIUM, COARSE = 0.0207, 0.0313, 0.0811
 MAX_FINE_PATCHES = 150_000
 
+T = TypeVar("T")
 Fields = dict[str, NDArray]  # dimensionless, in the user's axes: (n, load cases, components)
 Field = Callable[[NDArray, NDArray], Fields]  # of (n, 3) points and normals in the user's axes
 Describe = Callable[[Tensor, Tensor], Queries]  # of (n, 3) points and normals in the frame
@@ -37,6 +40,15 @@ class Arrow:
     start: NDArray | None = None  # where it acts; None for a stream that comes from outside
 
 
+@dataclass(frozen=True)
+class Solution:
+    """What a real solver found."""
+
+    field: Field
+    record: dict[str, Any]
+    own: tuple[pv.DataSet, Fields] | None = None  # its volume mesh, and the fields at its points
+
+
 class Problem(ABC):
     """A part under a condition."""
 
@@ -47,6 +59,11 @@ class Problem(ABC):
 
     def __init__(self, part: Part, unit: str) -> None:
         self.part, self.unit, self.metres = part, unit, METRES[unit]
+
+    @classmethod
+    @abstractmethod
+    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple["Problem", Fields]:
+        """The problem that a result answers, and its dimensionless fields."""
 
     @property
     @abstractmethod
@@ -77,8 +94,8 @@ class Problem(ABC):
         """The network's inputs. The bases that it returns are in the user's axes."""
 
     @abstractmethod
-    def solve(self, fidelity: str) -> tuple[Field, dict[str, Any]]:
-        """The real solver's fields, and its record of the run."""
+    def solve(self, fidelity: str) -> Solution:
+        """Run the real solver on a problem that stands `alone`."""
 
     @abstractmethod
     def arrays(self, fields: Fields) -> dict[str, NDArray]:
@@ -105,6 +122,23 @@ class Problem(ABC):
         """`(n,)` which of the user's points have a result."""
         return self.part.exposed
 
+    def alone(self) -> "Problem":
+        """The same problem with this condition as its one load case."""
+        return self
+
+    def constrain(self, fields: Fields) -> None:  # noqa: B027 - the wind has nothing to set
+        """Set what the condition dictates of the fields at the user's points."""
+
+    def marks(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
+        """For each of the condition's regions, which of `(n, 3)` points on the surface lie in it."""
+        return {}
+
+    def point_field(self, mesh: pv.DataSet, name: str, components: int) -> NDArray:
+        """A result's point array as `(n, 1, components)`."""
+        if name not in mesh.point_data or mesh.point_data[name].size != components * mesh.n_points:
+            raise InputError(f"{self.part.name} lacks the point array {name}, of {components} component(s).")
+        return np.reshape(mesh.point_data[name], (-1, 1, components))
+
     @cached_property
     def patches(self) -> Patches:
         """A bounded number of small patches that cover `surface`, in the frame."""
@@ -118,12 +152,8 @@ class Problem(ABC):
             patches = Patches(patches.points @ frame.axes, patches.normals @ frame.axes, patches.areas)
             frame = Frame(frame.centre, frame.radius, np.eye(3))
 
-        def sheet(patches: Patches) -> Sheet:
-            return Sheet(
-                *(tensor(array, device) for array in (patches.points, patches.normals, patches.areas))
-            )
-
-        return frame, self.describe(config, frame, sheet(patches)), sheet(merge(patches, COARSE))
+        describe = self.describe(config, frame, sheet_of(patches, device))
+        return frame, describe, sheet_of(merge(patches, COARSE), device)
 
 
 class Response:
@@ -131,17 +161,26 @@ class Response:
 
     def __init__(self, problem: Problem, field: Field) -> None:
         self.problem, self.field = problem, field
+        self._remembered: dict[Callable, Any] = {}
+
+    def remember(self, work: Callable[["Response"], T]) -> T:
+        """`work(self)`, done once."""
+        if work not in self._remembered:
+            self._remembered[work] = work(self)
+        return self._remembered[work]
 
     @cached_property
     def at_points(self) -> Fields:
         """At the user's points; zero at those that have no result."""
         part, active = self.problem.part, self.problem.active
         if active.all():
-            return self.field(part.skin.points, part.normals)
-        fields = {}
-        for name, values in self.field(part.skin.points[active], part.normals[active]).items():
-            fields[name] = np.zeros((len(active), *values.shape[1:]), values.dtype)
-            fields[name][active] = values
+            fields = self.field(part.skin.points, part.normals)
+        else:
+            fields = self.field(part.skin.points[active], part.normals[active])
+            for name, values in fields.items():
+                fields[name] = np.zeros((len(active), *values.shape[1:]), values.dtype)
+                fields[name][active] = values
+        self.problem.constrain(fields)
         return fields
 
     @cached_property
@@ -157,3 +196,8 @@ class Response:
 def tensor(array: NDArray, device: torch.device) -> Tensor:
     """An array as float32 on a device."""
     return torch.as_tensor(array, dtype=torch.float32, device=device)
+
+
+def sheet_of(patches: Patches, device: torch.device) -> Sheet:
+    """Patches as float32 on a device."""
+    return Sheet(*(tensor(array, device) for array in (patches.points, patches.normals, patches.areas)))

@@ -15,7 +15,7 @@ from .files import PICTURE_TYPES, RESULT_TYPES, PathLike, atomic, writable
 from .geometry.quadrature import unit
 from .geometry.read import UNIT_ARRAY, vtk_complaints
 from .geometry.refine import refined
-from .problem import Problem, Response
+from .problem import Fields, Problem, Response
 
 DETAIL = 0.04  # the longest side of a triangle in `Result.surface`, in radii of the body
 
@@ -24,7 +24,7 @@ class Result:
     """A prediction or a solution.
 
     `mesh` is a copy of the input, with the same points in the same order and new point arrays.
-    `summary` holds plain numbers, lists and text.
+    `summary` holds plain numbers, lists and text. `solver_mesh` is CalculiX's own mesh with its fields.
     """
 
     def __init__(
@@ -34,6 +34,7 @@ class Result:
         response: Response,
         source: dict[str, Any],
         doubts: Sequence[str],
+        solver_mesh: tuple[pv.DataSet, Fields] | None = None,
     ) -> None:
         self._problem, self._response = problem, response
         arrays = problem.arrays(response.at_points)
@@ -50,6 +51,7 @@ class Result:
         if not problem.active.all():
             arrays["on_surface"] = problem.active.astype(np.uint8)
         self.mesh = self._filled(mesh.copy(), arrays)
+        self.solver_mesh = solver_mesh and self._filled(solver_mesh[0], problem.arrays(solver_mesh[1]))
 
     def __repr__(self) -> str:
         return f"Result({self.mesh.n_points} points, {self.summary})"
@@ -64,6 +66,9 @@ class Result:
         mesh = pv.PolyData.from_regular_faces(
             fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]]
         )
+        kept = fine.areas > 0
+        for name, inside in problem.marks(fine.centroids[kept], fine.normals[kept]).items():
+            mesh.cell_data[name] = inside.astype(np.uint8)
         return self._filled(mesh, problem.arrays(fields))
 
     def save(self, path: PathLike) -> None:
@@ -93,9 +98,11 @@ class Result:
             mesh.point_data.set_array(values, name)
         mesh.set_active_scalars(self._problem.shown, "point")
         # What the input said of an earlier solution no longer describes these fields.
-        for name in ("force", "moment", "fidelity"):
+        for name in ("force", "moment", "fidelity", "wind", "youngs_modulus"):
             mesh.field_data.pop(name, None)
         notes = {UNIT_ARRAY: [self._problem.unit], "summary": [json.dumps(self.summary)]}
+        if solver := self.summary.get("solver"):
+            notes["fidelity"] = [solver["fidelity"]]
         for name, values in (self._problem.conditions() | notes).items():
             mesh.field_data[name] = np.array(values)
         return mesh

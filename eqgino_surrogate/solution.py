@@ -12,18 +12,16 @@ FIDELITIES = ("standard", "fine", "finest")
 def solve(
     geometry: Geometry, condition: Condition, units: str | None = None, fidelity: str = "standard"
 ) -> Result:
-    """Solve with OpenFOAM. The result is of the same kind as a prediction's.
+    """Solve with OpenFOAM or CalculiX. The result is of the same kind as a prediction's.
 
     Each step of `fidelity` halves the size of the cells.
     """
     fidelity = known_fidelity(fidelity)
     mesh, problem = pose(geometry, condition, units)
-    field, record = problem.solve(fidelity)
-    result = Result(
-        mesh, problem, Response(problem, field), {"solver": record | {"fidelity": fidelity}}, problem.doubts()
-    )
-    result.mesh.field_data["fidelity"] = [fidelity]
-    return result
+    problem = problem.alone()
+    solution = problem.solve(fidelity)
+    source = {"solver": solution.record | {"fidelity": fidelity}}
+    return Result(mesh, problem, Response(problem, solution.field), source, problem.doubts(), solution.own)
 
 
 def known_fidelity(name: str) -> str:

@@ -15,12 +15,13 @@ from . import options as o
 def generate(
     folder: Annotated[Path, Argument(help="Where the solved cases go.")],
     count: Annotated[int, Option(min=1, help="How many cases the folder should hold.")] = 100,
+    physics: Annotated[str, Option(help="wind or load.")] = "wind",
     fidelity: o.Fidelity = "standard",
     seed: o.Seed = 0,
     jobs: Annotated[int | None, Option(min=1, help="Cases at a time; one per core by default.")] = None,
 ) -> None:
     """Solve generated shapes for training. Run it again to go on after a stop."""
-    tally = eq.generate(folder, count, fidelity=fidelity, seed=seed, jobs=jobs)
+    tally = eq.generate(folder, count, physics, fidelity=fidelity, seed=seed, jobs=jobs)
     print(f"{folder} holds {tally['solved']} solved cases; {tally['failed']} failed and are left out.")
     if not tally["solved"]:
         raise eq.SolverError(

@@ -31,8 +31,8 @@ class Frame:
 def frame_along(surface: Surface, direction: NDArray) -> Frame:
     """The frame whose x axis is `direction` and whose y axis is where the surface is widest.
 
-    A body as wide one way as any other, such as a cube seen face on, has no such axis. Its first
-    point that lies well off the x axis then takes that place: it too turns with the body.
+    The body's first point that lies well off the x axis picks the sign of y. It picks y itself where
+    the body is as wide one way as any other, such as a cube seen face on: it too turns with the body.
     """
     x = direction / np.linalg.norm(direction)
     y = np.cross(x, np.eye(3)[np.abs(x).argmin()])
@@ -40,10 +40,10 @@ def frame_along(surface: Surface, direction: NDArray) -> Frame:
     z = np.cross(x, y)
     across = y + 1j * z
     moment = across @ surface.covariance @ across
+    offsets = (surface.points[surface.point_areas > 0] - surface.centre) @ across
+    roll = np.angle(moment) / 2
     if abs(moment) > WEAK * np.trace(surface.covariance):
-        roll = np.angle(moment) / 2
-    else:
-        offsets = (surface.points[surface.point_areas > 0] - surface.centre) @ across
-        roll = np.angle(offsets[np.argmax(np.abs(offsets) > 0.4321 * np.abs(offsets).max())])
+        offsets = (offsets * np.exp(-1j * roll)).real * np.exp(1j * roll)
+    roll = np.angle(offsets[np.argmax(np.abs(offsets) > 0.4321 * np.abs(offsets).max())])
     y = np.cos(roll) * y + np.sin(roll) * z
     return Frame(surface.centre, surface.radius, np.array([x, y, np.cross(x, y)]))

@@ -7,7 +7,7 @@ import gmsh
 import numpy as np
 from numpy.typing import NDArray
 
-TRIANGLE = 2
+TRIANGLE, TETRAHEDRON10 = 2, 11
 
 
 def cad_surface(path: NDArray) -> dict[str, NDArray]:
@@ -32,6 +32,46 @@ def cad_surface(path: NDArray) -> dict[str, NDArray]:
     return {"points": points, "triangles": triangles, "faces": np.repeat(np.arange(len(faces)) + 1, counts)}
 
 
+def cad_volume(path: NDArray, size: NDArray) -> dict[str, NDArray]:
+    """Fill a CAD file's solids, joined where they touch, with tetrahedra that follow its curves."""
+    gmsh.model.occ.importShapes(str(path))
+    solids = gmsh.model.occ.getEntities(3)
+    if len(solids) > 1:
+        gmsh.model.occ.fuse(solids[:1], solids[1:])
+    gmsh.model.occ.synchronize()
+    _set(MeshSizeFromCurvature=10, HighOrderOptimize=1)
+    return _tetrahedra(float(size))
+
+
+def surface_volume(points: NDArray, triangles: NDArray, size: NDArray) -> dict[str, NDArray]:
+    """Fill closed triangles with tetrahedra, on new triangles of about this size."""
+    from mmgpy import MmgMeshS  # gmsh's own remeshing fails on many closed surfaces
+
+    surface, side = MmgMeshS(points, triangles.astype(np.int32)), float(size)
+    surface.remesh(hmax=side, hmin=side / 3.5, hausd=side / 16, hgrad=1.6, ar=38, verbose=-1)
+    points, triangles = surface.get_vertices(), surface.get_triangles()
+    gmsh.model.addDiscreteEntity(2, 1)
+    gmsh.model.mesh.addNodes(2, 1, np.arange(len(points)) + 1, points.ravel())
+    gmsh.model.mesh.addElementsByType(1, TRIANGLE, np.arange(len(triangles)) + 1, triangles.ravel() + 1)
+    gmsh.model.geo.addVolume([gmsh.model.geo.addSurfaceLoop([1])])
+    gmsh.model.geo.synchronize()
+    _set(SecondOrderLinear=1)
+    return _tetrahedra(float(size))
+
+
+def _tetrahedra(size: float) -> dict[str, NDArray]:
+    _set(MeshSizeMax=size, MeshSizeMin=size / 3, MeshSizeExtendFromBoundary=0, ElementOrder=2)
+    gmsh.model.mesh.generate(3)
+    tags, corners = gmsh.model.mesh.getElementsByType(TETRAHEDRON10)
+    if len(tags) == 0 or gmsh.model.mesh.getElementQualities(tags, "minDetJac").min() <= 0:
+        raise ValueError("its tetrahedra are missing or turned inside out")
+    points, cells = _numbered(corners.reshape(-1, 10))
+    return {
+        "points": points,
+        "cells": cells[:, (0, 1, 2, 3, 4, 5, 6, 7, 9, 8)],
+    }  # as VTK and CalculiX order them
+
+
 def _diagonal() -> float:
     return float(np.linalg.norm(np.diff(np.reshape(gmsh.model.getBoundingBox(-1, -1), (2, 3)), axis=0)))
 
@@ -50,11 +90,13 @@ def _numbered(elements: NDArray) -> tuple[NDArray, NDArray]:
 
 
 if __name__ == "__main__":
-    job, folder = sys.argv[1:]
+    name, folder = sys.argv[1:]
     gmsh.initialize(readConfigFiles=False)
     gmsh.option.setNumber("General.Terminal", 0)
     try:
-        arrays = {"cad_surface": cad_surface}[job](**np.load(Path(folder, "in.npz")))
+        arrays = {job.__name__: job for job in (cad_surface, cad_volume, surface_volume)}[name](
+            **np.load(Path(folder, "in.npz"))
+        )
     except Exception as error:  # gmsh raises the bare class
         sys.exit(str(error))
     np.savez(Path(folder, "out.npz"), allow_pickle=False, **arrays)

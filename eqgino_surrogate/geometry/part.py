@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pyvista as pv
@@ -14,6 +15,7 @@ from .bodies import cavities, fused
 from .quadrature import unit
 from .skin import cell_arrays, skin
 from .surface import Surface
+from .transfer import Locator
 
 WELD_TOLERANCE = 1e-6  # of the diagonal: a few roundings of float32
 MAX_HOLE_SHARE = 0.1
@@ -29,6 +31,8 @@ class Part:
     cells: NDArray  # (m,) the user's cell that each triangle comes from
     shells: NDArray  # (m,) the connected surface that each triangle lies in
     hollow: NDArray  # (m,) whether a triangle lines a closed cavity
+    in_cells: NDArray  # (n,) which points belong to a face or a solid cell
+    cad_file: Path | None  # where the exact faces are
     closed: bool
     repairs: tuple[str, ...]
 
@@ -43,6 +47,11 @@ class Part:
         return fused(self.skin, self.shells, self.hollow, keep_cavities=True)
 
     @cached_property
+    def locate(self) -> Locator:
+        """Finds triangles of the skin."""
+        return Locator(self.skin)
+
+    @cached_property
     def normals(self) -> NDArray:
         """`(n, 3)` unit normals at the user's points; zero off the skin."""
         return unit(self.skin.point_normals).take(self.stand_in, 0)
@@ -55,7 +64,7 @@ class Part:
         return used[self.stand_in]
 
 
-def make_part(mesh: pv.DataSet, name: str = "The mesh") -> Part:
+def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = None) -> Part:
     """Check a data set and tidy its skin."""
     points = np.array(mesh.points, dtype=float)
     if not np.isfinite(points).all():
@@ -94,11 +103,8 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh") -> Part:
             )
         repairs.append(f"bridged openings of {share:.2%} of the area")
 
-    label = topology.groups(len(points), triangles[:, :2].ravel(), triangles[:, 1:].ravel())[triangles[:, 0]]
-    shells = (np.cumsum(np.bincount(label) > 0) - 1)[label]
-    volumes = np.bincount(
-        shells, np.einsum("ij,ij->i", surface.centroids - surface.centre, surface.area_vectors)
-    )
+    shells = surface.shells
+    volumes = np.bincount(shells, surface.volumes)
     if np.abs(volumes).sum() < 1e-6 * area**1.5:
         raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")
     outwards = topology.flipped(triangles, (volumes < 0)[shells])
@@ -106,7 +112,12 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh") -> Part:
     wrong = (volumes < 0)[shells] != hollow
     if wrong.any():
         surface = Surface(points, topology.flipped(triangles, wrong))
-    return Part(name, surface, stand_in, cells, shells, hollow, closed, tuple(repairs))
+    in_cells = np.zeros(len(points), bool) if _cell_lists(mesh) else np.ones(len(points), bool)
+    in_cells[triangles] = True
+    if isinstance(mesh, pv.UnstructuredGrid):
+        in_cells[_cell_lists(mesh)[0][1]] = True
+    in_cells |= in_cells[stand_in]
+    return Part(name, surface, stand_in, cells, shells, hollow, in_cells, cad_file, closed, tuple(repairs))
 
 
 def fingerprint(mesh: pv.DataSet) -> bytes:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from .quadrature import enumerate_items
 
-SOURCE_POINT, SOURCE_CELL = "vtkOriginalPointIds", "vtkOriginalCellIds"
+SOURCE = "source"
 
 
 def skin(mesh: pv.DataSet) -> tuple[NDArray, NDArray]:
@@ -18,13 +18,17 @@ def skin(mesh: pv.DataSet) -> tuple[NDArray, NDArray]:
     bare.copy_structure(mesh)
     if isinstance(bare, pv.PolyData):
         bare = bare.cast_to_unstructured_grid()
-    outside = bare.extract_surface(algorithm="dataset_surface", nonlinear_subdivision=1)
+    # VTK's own record of the points' sources is wrong for quadratic cells.
+    bare.point_data[SOURCE] = np.arange(bare.n_points, dtype=float)
+    bare.cell_data[SOURCE] = np.arange(bare.n_cells)
+    outside = bare.extract_surface(algorithm="dataset_surface", pass_pointid=False, pass_cellid=False)
     if outside.n_cells == 0:
         return np.zeros((0, 3), int), np.zeros(0, int)
-    triangles, cells = skin(outside.triangulate() if outside.n_strips else outside)
-    return np.asarray(outside.point_data[SOURCE_POINT])[triangles], np.asarray(
-        outside.cell_data[SOURCE_CELL]
-    )[cells]
+    outside = outside.triangulate() if outside.n_strips else outside
+    triangles, cells = skin(outside)
+    return np.rint(outside.point_data[SOURCE]).astype(int)[triangles], np.asarray(outside.cell_data[SOURCE])[
+        cells
+    ]
 
 
 def cell_arrays(cells: pv.CellArray) -> tuple[NDArray, NDArray]:

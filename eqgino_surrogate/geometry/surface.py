@@ -6,12 +6,19 @@ from functools import cached_property
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import coo_array, csc_array
+from scipy.sparse.csgraph import connected_components
 
 
 def lengths(vectors: NDArray) -> NDArray:
     """The lengths of `(..., 3)` vectors; several times faster than `np.linalg.norm`."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def groups(count: int, first: NDArray, second: NDArray) -> NDArray:
+    """Label `count` items so that those linked by the pairs share a label."""
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(links, directed=False)[1]
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,23 @@ class Surface:
     def centre(self) -> NDArray:
         """`(3,)` the centroid of the area."""
         return self.point_areas @ self.points / self.areas.sum()
+
+    @cached_property
+    def volumes(self) -> NDArray:
+        """`(m,)` the signed volume between each triangle and `centre`."""
+        return np.einsum("ni,ni->n", self.centroids - self.centre, self.area_vectors) / 3
+
+    @property
+    def volume(self) -> float:
+        """What the surface encloses."""
+        return float(self.volumes.sum())
+
+    @cached_property
+    def shells(self) -> NDArray:
+        """`(m,)` the number of the connected piece that each triangle lies in."""
+        corners = self.triangles
+        label = groups(len(self.points), corners[:, :2].ravel(), corners[:, 1:].ravel())[corners[:, 0]]
+        return (np.cumsum(np.bincount(label) > 0) - 1)[label]
 
     @cached_property
     def radius(self) -> float:

@@ -2,17 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from .surface import lengths
-
-
-def groups(count: int, first: NDArray, second: NDArray) -> NDArray:
-    """Label `count` items so that those linked by the pairs share a label."""
-    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
-    return connected_components(links, directed=False)[1]
+from .surface import groups, lengths
 
 
 def edges(triangles: NDArray) -> tuple[NDArray, NDArray]:
@@ -54,17 +46,21 @@ def distinct(triangles: NDArray) -> NDArray:
     return np.sort(order[~repeats & (np.diff(corners, axis=1) > 0).all(1)])
 
 
+def neighbours(triangles: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The pairs of triangles that alone share an edge, and whether their windings clash."""
+    keys, upwards = edges(triangles)
+    order = np.argsort(keys, kind="stable")
+    _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
+    a, b = order[first[counts == 2]], order[first[counts == 2] + 1]
+    return a // 3, b // 3, upwards[a] == upwards[b]
+
+
 def rewind(triangles: NDArray) -> NDArray:
     """Flip triangles until neighbours agree.
 
     Each triangle is two nodes of a graph, as it is and flipped. Links join the states that agree.
     """
-    keys, upwards = edges(triangles)
-    order = np.argsort(keys, kind="stable")
-    _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
-    a, b = order[first[counts == 2]], order[first[counts == 2] + 1]
-    clash, count = upwards[a] == upwards[b], len(triangles)
-    a, b = a // 3, b // 3
+    (a, b, clash), count = neighbours(triangles), len(triangles)
     label = groups(2 * count, np.r_[a, a + count], np.r_[b + count * clash, b + count * ~clash])
     return flipped(triangles, label[:count] > label[count:])
 

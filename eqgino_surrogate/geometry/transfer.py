@@ -1,4 +1,4 @@
-"""Carry point values from one tessellation of a body to points of another."""
+"""Carry values from one tessellation of a body to points of another."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,26 +11,20 @@ CANDIDATES = 6
 CHUNK = 50_000
 
 
-class Transfer:
-    """Interpolates on the nearest triangle that faces the same way, so that thin walls keep two sides."""
+class Locator:
+    """Finds the nearest triangle that faces the same way, so that thin walls keep two sides."""
 
-    def __init__(self, surface: Surface, values: dict[str, NDArray]) -> None:
-        self.surface, self.values = surface, values
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
         patches, self.owners = split(surface, 0.02 * surface.radius)
         self.tree = KDTree(patches.points)
 
-    def __call__(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
-        """The `(n, ...)` values at `(n, 3)` points with these normals."""
-        chunks = [slice(start, start + CHUNK) for start in range(0, len(points), CHUNK)]
-        corners, weights = map(
-            np.concatenate, zip(*(self._locate(points[c], normals[c]) for c in chunks), strict=True)
-        )
-        return {
-            name: np.einsum(
-                "nk,nk...->n...", weights.astype(np.float32), np.asarray(values, np.float32)[corners]
-            )
-            for name, values in self.values.items()
-        }
+    def __call__(self, points: NDArray, normals: NDArray) -> tuple[NDArray, NDArray]:
+        """For `(n, 3)` points with these normals: `(n,)` triangles, and `(n, 3)` weights of their corners."""
+        starts = range(0, max(len(points), 1), CHUNK)
+        found = [self._locate(points[i : i + CHUNK], normals[i : i + CHUNK]) for i in starts]
+        triangles, weights = map(np.concatenate, zip(*found, strict=True))
+        return triangles, weights
 
     def _locate(self, points: NDArray, normals: NDArray) -> tuple[NDArray, NDArray]:
         surface = self.surface
@@ -42,4 +36,20 @@ class Transfer:
         gaps = lengths(np.einsum("nkc,nkci->nki", weights, corners))
         opposed = -np.einsum("nki,ni->nk", surface.normals[near], normals).clip(max=0)
         best = np.arange(len(points)), (gaps + 0.05 * surface.radius * opposed).argmin(1)
-        return surface.triangles[near[best]], weights[best]
+        return near[best], weights[best]
+
+
+class Transfer:
+    """Interpolates point values of a surface."""
+
+    def __init__(self, surface: Surface, values: dict[str, NDArray]) -> None:
+        self.locate, self.values = Locator(surface), values
+
+    def __call__(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
+        """The `(n, ...)` values at `(n, 3)` points with these normals."""
+        triangles, weights = self.locate(points, normals)
+        corners, weights = self.locate.surface.triangles[triangles], weights.astype(np.float32)
+        return {
+            name: np.einsum("nk,nk...->n...", weights, np.asarray(values, np.float32)[corners])
+            for name, values in self.values.items()
+        }

@@ -1,8 +1,7 @@
 """Prepared, dimensionless arrays: all that the network and its training know of a case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import torch
 from torch import Tensor
 
 from ..network import EqGINO
@@ -28,6 +27,9 @@ class Queries:
     points: Tensor  # (n, 3)
     features: Tensor  # (n, f)
     bases: dict[str, Tensor]  # for each field (n, elements, load cases, components)
+    guesses: dict[str, Tensor] = field(
+        default_factory=dict
+    )  # (n, load cases, components) that the sum corrects
 
     @property
     def outputs(self) -> int:
@@ -39,14 +41,16 @@ class Queries:
         outputs = network.decode(latent, self.points, self.features)
         parts = outputs.split([basis.shape[1] for basis in self.bases.values()], 1)
         return {
-            name: (part[:, :, None, None] * basis).sum(1)
+            name: (part[:, :, None, None] * basis).sum(1) + self.guesses.get(name, 0)
             for (name, basis), part in zip(self.bases.items(), parts, strict=True)
         }
 
     def take(self, rows: Tensor) -> "Queries":
         """Some of the points."""
-        bases = {name: basis[rows] for name, basis in self.bases.items()}
-        return Queries(self.points[rows], self.features[rows], bases)
+        bases, guesses = (
+            {name: value[rows] for name, value in d.items()} for d in (self.bases, self.guesses)
+        )
+        return Queries(self.points[rows], self.features[rows], bases, guesses)
 
 
 @dataclass

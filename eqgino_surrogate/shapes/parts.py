@@ -116,6 +116,29 @@ def clevis(rng: Generator) -> Design:
     return Design(drilled(base + ears, hole, *mounts), mounts, [hole])
 
 
+def pocketed(rng: Generator) -> Design:
+    """A fork on a faceted body between bolt bosses, lightened with pockets and windows."""
+    span, gap, height = rng.uniform(0.42, 0.6), rng.uniform(0.07, 0.12), rng.uniform(0.1, 0.24)
+    places = [(x * rng.uniform(0.12, 0.28), y * span, 0) for x in (-1, 1) for y in (-1, 1)]
+    radius, pad = rng.uniform(0.033, 0.05), rng.uniform(0.05, 0.11)
+    bosses = [pin(place, place + pad * Z, 2.2 * radius) for place in places]
+    feet = [
+        block((0.08, 0.02, 0.6 * pad)).translate((x, y - np.sign(y) * 1.6 * radius, 0.3 * pad))
+        for x, y, _ in places
+    ]
+    body = union(*feet, block((0.3, 2.9 * gap, 0.01)).translate((0, 0, height))).hull()
+    if rng.random() < 0.6:  # hollow underneath, down to thin walls
+        wall = rng.uniform(0.03, 0.06)
+        body -= body.scale((rng.uniform(0.75, 1.3), 0.9, 1)).translate((0, 0, -wall))
+    for side in (-1, 1):
+        for x in rng.choice([-0.1, 0.1]) * np.array([1, -1][: rng.integers(3)]):
+            place = np.array([x, side * rng.uniform(0.22, 0.3), rng.choice([-1, 0.04])])
+            body -= pin(place, place + 2 * Z, rng.uniform(0.04, 0.07))
+    ears, hole = _ears(rng, [-gap, gap], rng.uniform(0.04, 0.07), 0.14, height)
+    mounts: list[Volume] = [bore(place, Z, radius, 0.3) for place in places]
+    return Design(drilled(union(body, ears, *bosses), hole, *mounts), mounts, [hole])
+
+
 def ribbed(rng: Generator) -> Design:
     """An angle bracket with gussets."""
     wall, height, width = rng.uniform(0.05, 0.12), rng.uniform(0.5, 1), rng.uniform(0.5, 0.9)
@@ -230,7 +253,7 @@ def truss(rng: Generator) -> Design:
     feet = np.c_[0.5 * np.cos(angles), rng.uniform(0.3, 0.55) * np.sin(angles), np.zeros_like(angles)]
     top = np.array([*rng.uniform(-0.2, 0.2, 2), rng.uniform(0.25, 0.6)])
     thickness, pad = rng.uniform(0.065, 0.12), rng.uniform(0.13, 0.16)
-    ends = feet + (0, 0, pad / 2)
+    ends = feet + pad / 2 * Z
     parts = [pin(top - 0.11 * Y, top + 0.11 * Y, 0.125), *(pin(foot, foot + pad * Z, 0.1) for foot in feet)]
     pairs = [(end, top) for end in ends] + [
         (ends[i - 1], ends[i]) for i in range(1, len(ends)) if rng.random() < 0.4
@@ -316,6 +339,7 @@ FAMILIES: dict[str, Callable[[Generator], Design]] = {
     for family in (
         lug,
         clevis,
+        pocketed,
         ribbed,
         sheet,
         shaft,

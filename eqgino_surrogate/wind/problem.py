@@ -8,15 +8,14 @@ import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..geometry.frame import Frame, frame_along
 from ..geometry.part import Part, make_part
-from ..geometry.silhouette import projected_area
+from ..geometry.rays import projected_area
 from ..geometry.surface import Surface
 from ..geometry.transfer import Transfer
 from ..learning.sample import Sheet
 from ..network import Config
-from ..problem import Arrow, Describe, Field, Fields, Problem, Response, tensor
+from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, tensor
 from ..solvers.openfoam import FIDELITIES, solve_flow
 from ..values import figure
 from .condition import Wind
@@ -43,19 +42,12 @@ class WindProblem(Problem):
         self.reynolds = wind.speed * self.length / wind.kinematic_viscosity
 
     @classmethod
-    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple["WindProblem", Fields]:
-        """The problem that a result answers, and its dimensionless fields."""
+    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple[Problem, Fields]:
         data = mesh.field_data
         fluid = {name: data[name][0] for name in ("density", "kinematic_viscosity") if name in data}
-        wind = Wind(np.ravel(data["wind"]).tolist(), **fluid)
-        fields = {}
-        for name, components in (("pressure", 1), ("wall_shear_stress", 3)):
-            if name not in mesh.point_data or mesh.point_data[name].size != components * mesh.n_points:
-                raise InputError(
-                    f"{part.name} lacks the point array {name}, of {components} component(s) in Pa."
-                )
-            fields[name] = np.reshape(mesh.point_data[name], (-1, 1, components)) / wind.dynamic_pressure
-        return cls(part, unit, wind), fields
+        problem = cls(part, unit, Wind(np.ravel(data["wind"]).tolist(), **fluid))
+        sizes, scale = {"pressure": 1, "wall_shear_stress": 3}, problem.wind.dynamic_pressure
+        return problem, {name: problem.point_field(mesh, name, size) / scale for name, size in sizes.items()}
 
     @property
     def surface(self) -> Surface:
@@ -84,7 +76,7 @@ class WindProblem(Problem):
         direction = tensor(frame.axes @ self.direction, axes.device)
         return WindFeatures(config, sheet, direction, self.reynolds, axes)
 
-    def solve(self, fidelity: str) -> tuple[Field, dict[str, Any]]:
+    def solve(self, fidelity: str) -> Solution:
         frame = self.frame
         body = Surface(frame.to_local(self.surface.points) / 2, self.surface.triangles)
         wall = solve_flow(body.mesh().remove_unused_points(), self.reynolds, FIDELITIES[fidelity])
@@ -94,7 +86,9 @@ class WindProblem(Problem):
             "wall_shear_stress": (wall.point_data["wall_shear_stress"] @ frame.axes)[:, None],
         }
         record = {name: wall.field_data[name].item() for name in ("cells", "iterations", "drift")}
-        return Transfer(make_part(wall, "The solver's wall").skin, values), {"name": "OpenFOAM", **record}
+        return Solution(
+            Transfer(make_part(wall, "The solver's wall").skin, values), {"name": "OpenFOAM", **record}
+        )
 
     def arrays(self, fields: Fields) -> dict[str, NDArray]:
         coefficient = fields["pressure"][:, 0, 0]
