@@ -6,64 +6,7 @@
 True
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from .errors import InputError, OutOfRangeError, SolverError
-
-if TYPE_CHECKING:
-    from .examples import example
-    from .generation import generate
-    from .geometry.read import read
-    from .learning.train import train
-    from .load.condition import Load, Material
-    from .load.regions import Box, Cylinder, Faces, Patch, Sphere
-    from .prediction import predict
-    from .result import Result
-    from .solution import solve
-    from .wind.condition import Wind
-
-__all__ = [
-    "Box",
-    "Cylinder",
-    "Faces",
-    "InputError",
-    "Load",
-    "Material",
-    "OutOfRangeError",
-    "Patch",
-    "Result",
-    "SolverError",
-    "Sphere",
-    "Wind",
-    "example",
-    "generate",
-    "predict",
-    "read",
-    "solve",
-    "train",
-]
-
-# Names load on first use, so that `--help` is quick and the network imports without VTK.
-_HOMES = {
-    **dict.fromkeys(["Load", "Material"], "load.condition"),
-    **dict.fromkeys(["Box", "Cylinder", "Faces", "Patch", "Sphere"], "load.regions"),
-    "Result": "result",
-    "Wind": "wind.condition",
-    "example": "examples",
-    "generate": "generation",
-    "predict": "prediction",
-    "read": "geometry.read",
-    "solve": "solution",
-    "train": "learning.train",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The names in `__init__.pyi` load on first use, so that `--help` is quick and the network imports without VTK.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,4 +1,4 @@
-"""Write files whole or not at all."""
+"""Check paths, and write files whole or not at all."""
 
 import os
 import tempfile
@@ -10,6 +10,7 @@ from .errors import InputError
 
 PathLike = str | os.PathLike[str]
 RESULT_TYPES = (".vtp", ".vtu", ".vtk")
+MAX_TEXT_BYTES = 16 << 20
 PICTURE_TYPES = (".png", ".jpg", ".jpeg")
 
 
@@ -44,3 +45,20 @@ def atomic(path: Path) -> Iterator[Path]:
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(path)
+
+
+def read_text(path: Path) -> str:
+    """A small file that someone typed or saved from a spreadsheet."""
+    if existing(path).stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 20} MiB for tables and settings."
+        )
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not UTF-8 text. Save it again as UTF-8 (in a spreadsheet, as CSV UTF-8)."
+        )
+    return text

@@ -5,11 +5,11 @@ from pathlib import Path
 import pyvista as pv
 
 from .errors import InputError
+from .formats.read import CAD_TYPES, Geometry, as_data_set, unit_of
 from .geometry.part import Part, fingerprint, make_part
-from .geometry.read import CAD_TYPES, Geometry, as_data_set, unit_of
 from .load.condition import Load
 from .load.problem import LoadProblem
-from .problem import Fields, Problem
+from .problem import Problem
 from .recent import Recent
 from .wind.condition import Wind
 from .wind.problem import WindProblem
@@ -30,19 +30,13 @@ def pose(geometry: Geometry, condition: Condition, units: str | None) -> tuple[p
     if not isinstance(condition, Condition):
         raise InputError(f"The condition must be a Wind or a Load, not {condition!r}.")
     mesh, part = part_of(geometry)
-    unit = unit_of(mesh, units, part.name)
-    if isinstance(condition, Wind):
-        return mesh, WindProblem(part, unit, condition)
-    return mesh, LoadProblem(mesh, part, unit, condition)
+    return mesh, problem_of(mesh, part, condition, unit_of(mesh, units, part.name))
 
 
-def solved(geometry: Geometry, units: str | None) -> tuple[pv.DataSet, Problem, Fields]:
-    """A solved case: its data set, its problem and its dimensionless fields."""
-    mesh, name = as_data_set(geometry)
-    kinds: dict[str, type[Problem]] = {"wind": WindProblem, "youngs_modulus": LoadProblem}
-    for sign, kind in kinds.items():
-        if sign in mesh.field_data:
-            return mesh, *kind.from_result(mesh, make_part(mesh, name), unit_of(mesh, units, name))
-    raise InputError(
-        f"{name} does not say what was solved: it lacks the field data `wind` or `youngs_modulus`."
+def problem_of(mesh: pv.DataSet, part: Part, condition: Condition, unit: str) -> Problem:
+    """The problem that a condition sets on a part."""
+    return (
+        WindProblem(part, unit, condition)
+        if isinstance(condition, Wind)
+        else LoadProblem(mesh, part, unit, condition)
     )

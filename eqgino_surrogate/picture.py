@@ -9,17 +9,10 @@ from numpy.typing import NDArray
 from .errors import InputError
 from .geometry.quadrature import unit
 from .problem import Problem
+from .wording import legend_of, trust
 
 INK, ACCENT = "#1f2933", "#0b6e99"
 MARK_COLOURS = {"fixed": "#8b95a5", "loaded": "#d926e3"}
-LEGENDS = {
-    "pressure": "Pressure (Pa)",
-    "pressure_coefficient": "Pressure coefficient",
-    "wall_shear_stress": "Wall shear stress (Pa)",
-    "displacement": "Displacement ({unit})",
-    "von_mises": "Von Mises stress (MPa)",
-    "stress": "Stress magnitude (MPa)",
-}
 
 
 def draw(
@@ -36,8 +29,8 @@ def draw(
     # Drawn in the unit ball, so that no size or offset strains OpenGL's single precision.
     frame = problem.frame
     shown = pv.PolyData((surface.points - frame.centre) / frame.radius, surface.faces)
-    legend = LEGENDS[field].format(unit=problem.unit)
-    values = np.asarray(surface.point_data[field]) / (1e6 if "MPa" in legend else 1)
+    legend, factor = legend_of(field, summary)
+    values = factor * np.asarray(surface.point_data[field])
     shown.point_data[legend] = values = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
     low, high = np.percentile(values, (0.3, 99.9))  # a peak on one edge must not wash out the rest
     bar = {"vertical": True, "position_x": 0.87, "position_y": 0.2, "height": 0.55, "width": 0.06}
@@ -65,59 +58,58 @@ def draw(
             place = (0.87, 0.12 - 0.04 * row)
             plotter.add_text(f"O  {name.title()}", position=place, viewport=True, font_size=11, color=colour)
 
-    arrow, up = problem.arrow()
-    if arrow.start is None:
-        tip = arrow.direction * ((shown.points @ arrow.direction).min() - 0.12)
-    else:
-        tip = (arrow.start - frame.centre) / frame.radius + 0.6 * arrow.direction
-    tail = tip - 0.6 * arrow.direction
-    pointer = pv.Arrow(start=tail, direction=arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
-    plotter.add_mesh(pointer, color=ACCENT, smooth_shading=True, ambient=0.3)
+    arrow = problem.arrow()
+    drawn = pointer(problem)
+    drawn.points = (drawn.points - frame.centre) / frame.radius
+    plotter.add_mesh(drawn, color=ACCENT, smooth_shading=True, ambient=0.3)
     plotter.add_text(arrow.label, position=(0.025, 0.925), viewport=True, font_size=16, color=ACCENT)
     plotter.add_text(
         problem.headline(summary), position=(0.025, 0.875), viewport=True, font_size=12, color=INK
     )
     colour = "#b42318" if summary["warnings"] else INK
     plotter.add_text(trust(summary), position=(0.025, 0.025), viewport=True, font_size=10, color=colour)
-    _aim(plotter, np.vstack([shown.points, pointer.points]), arrow.direction, _upright(problem, up))
+    _aim(plotter, np.vstack([shown.points, drawn.points]), view_axes(problem))
     return plotter
 
 
-def trust(summary: dict[str, Any]) -> str:
-    """How far to trust a result, in a line or two."""
-    if solver := summary.get("solver"):
-        line = f"Solved with {solver['name']} at {solver['fidelity']} fidelity."
-    elif summary["extrapolated"]:
-        line = "EXTRAPOLATED prediction: its error is unknown."
-    elif summary["expected_error"] is None:
-        line = "Predicted by a model with too few test cases to state its error."
-    else:
-        line = f"Predicted. The main field's error was under {summary['expected_error']:.0%} on 9 of 10 unseen shapes."
-    return "\n".join([line, *(f"Warning: {warning}." for warning in summary["warnings"])])
+def pointer(problem: Problem) -> pv.PolyData:
+    """The arrow: upstream of a body in the wind, or from the middle of a loaded region."""
+    arrow, frame = problem.arrow(), problem.frame
+    tail = arrow.start
+    if tail is None:
+        tail = frame.centre + arrow.direction * frame.radius * (problem.even.points[:, 0].min() - 0.72)
+    drawn = pv.Arrow(direction=arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
+    drawn.points = tail + frame.radius * drawn.points.astype(float)
+    return drawn
 
 
-def _upright(problem: Problem, up: NDArray | None) -> NDArray:
+def _upright(problem: Problem) -> NDArray:
     """The given up, or else the file's axis along which the part is flattest, with a leaning to z."""
-    if up is not None:
-        return up / np.linalg.norm(up)
+    if problem.up is not None:
+        return problem.up
     spread = np.diag(problem.surface.covariance) * (2, 1, 0.6)
     return np.eye(3)[(spread + 1e3 * spread.max() * (np.abs(problem.frame.axes[0]) > 0.9)).argmin()]
 
 
-def _aim(plotter: pv.Plotter, points: NDArray, direction: NDArray, up: NDArray) -> None:
-    """Look from upstream, aside and above, and fill the space between the texts and the legend."""
+def view_axes(problem: Problem) -> NDArray:
+    """`(3, 3)` right, up and towards the eye, which looks from upstream, aside and above."""
+    direction, up = problem.arrow().direction, _upright(problem)
     level = direction - (direction @ up) * up
     if np.linalg.norm(level) < 0.1:
         level = np.roll(up, 1) - (np.roll(up, 1) @ up) * up
     level /= np.linalg.norm(level)
     eye = -0.75 * level + np.cross(level, up) + 0.55 * up
     right = np.cross(up, eye)
-    axes = unit(np.array([right, np.cross(eye, right), eye]))
+    return unit(np.array([right, np.cross(eye, right), eye]))
+
+
+def _aim(plotter: pv.Plotter, points: NDArray, axes: NDArray) -> None:
+    """Fill the space between the texts and the legend."""
     seen = points @ axes.T
     middle, size = (seen.min(0) + seen.max(0)) / 2, np.ptp(seen, axis=0)
     scale = max(size[0] / 2.3, size[1] / 1.45)
     focus = (middle + np.array([0.17, 0.04, 0]) * scale) @ axes
     plotter.enable_parallel_projection()
-    plotter.camera_position = [focus + 8 * axes[2], focus, up]
+    plotter.camera_position = [focus + 8 * axes[2], focus, axes[1]]
     plotter.camera.parallel_scale = scale
     plotter.reset_camera_clipping_range()

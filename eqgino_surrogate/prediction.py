@@ -1,21 +1,26 @@
 """Answer a problem with a trained model."""
 
+from collections.abc import Mapping
+
 import numpy as np
+import pyvista as pv
 import torch
 from numpy.typing import NDArray
 
 from .errors import InputError, OutOfRangeError
 from .files import PathLike
-from .geometry.read import Geometry
+from .formats.read import Geometry
+from .judgement import Judgement, out_of_range
 from .learning.device import pick_device
 from .learning.model import Model, load_model
 from .physics import Condition, pose
 from .problem import Field, Fields, Problem, Response, tensor
 from .recent import Recent
 from .result import Result
+from .values import number
 
 CHUNK = {"cpu": 8192, "cuda": 1 << 20}  # points at a time: what fits the cache, or fills the GPU
-_responses: Recent[Response] = Recent(2)
+_responses: Recent[tuple[Response, float]] = Recent(2)
 
 
 def predict(
@@ -25,48 +30,88 @@ def predict(
     model: PathLike | None = None,
     device: str | None = None,
     extrapolate: bool = False,
+    parameters: Mapping[str, float] | None = None,
 ) -> Result:
     """Predict the fields on a part, given as a path or a PyVista data set.
 
     `model` is a bundled model's name or a model file. Outside its training range the answer is an
-    `OutOfRangeError`, unless `extrapolate` is set.
+    `OutOfRangeError`, unless `extrapolate` is set. A model that takes design `parameters` finds them
+    here or in the part's field data.
 
     >>> import eqgino_surrogate as eq, pyvista as pv
     >>> result = eq.predict(pv.Cube(), eq.Wind((20, 0, 0)), units="m")
     >>> 0.9 < result.summary["drag_coefficient"] < 1.3
     True
     """
-    where = pick_device(device)
     mesh, problem = pose(geometry, condition, units)
-    name = model or problem.bundled_model
-    trained = load_model(name, where)
-    card = trained.card
-    if card.physics != problem.physics:
-        raise InputError(f"The model {name} predicts for {card.physics}, not for {problem.physics}.")
-    doubts = problem.doubts() + [
-        f"the {number} is {problem.numbers[number]:.3g}, and the model learned from {low:.2g} to {high:.2g}"
-        for number, (low, high) in card.ranges.items()
-        if not low <= problem.numbers[number] <= high
-    ]
-    if doubts and not extrapolate:
-        raise OutOfRangeError(
-            f"Out of range: {'; '.join(doubts)}. Check the units ({problem.unit}), use solve, "
-            "or set extrapolate (--extrapolate in the shell)."
-        )
-    if not trained.network.config.first_guess:  # nothing then makes the answer linear in the load
+    problem, response, judgement, doubts = respond(mesh, problem, model, device, extrapolate, parameters)
+    source = {
+        "model": str(model or problem.bundled_model),
+        "expected_error": judgement.error,
+        "extrapolated": bool(doubts),
+    }
+    return Result(mesh, problem, response, source, doubts, judgement=judgement)
+
+
+def respond(
+    mesh: pv.DataSet,
+    problem: Problem,
+    model: PathLike | None,
+    device: str | None,
+    extrapolate: bool,
+    parameters: Mapping[str, float] | None,
+) -> tuple[Problem, Response, Judgement, list[str]]:
+    """A model's answer, with how far to trust it and any reasons not to."""
+    where = pick_device(device)
+    trained = load_model(model or problem.bundled_model, where)
+    task = trained.card.task
+    if task.physics != problem.physics:
+        raise InputError(f"The model {model} predicts for {task.physics}, not for {problem.physics}.")
+    problem.parameters = _parameters(task.parameters, mesh, parameters or {})
+    if not task.superposes(trained.network.config):
         problem = problem.alone()
-    key = problem.part, problem.key, trained
-    response = _responses.get(key, lambda: Response(problem, surrogate(trained, problem, where)))
-    trust = {"expected_error": None if doubts else card.expected_error, "extrapolated": bool(doubts)}
-    return Result(mesh, problem, response, {"model": str(name), **trust}, doubts)
+
+    def refuse(doubts: list[str]) -> list[str]:
+        if doubts and not extrapolate:
+            raise OutOfRangeError(
+                f"Out of range: {'; '.join(doubts)}. Check the unit ({problem.unit}). Then use solve, fine-tune a "
+                "model on such cases (train --start-from), or set extrapolate (--extrapolate) to see it anyway."
+            )
+        return doubts
+
+    def answer() -> tuple[Response, float]:
+        refuse(out_of_range(problem, trained.card))  # before the work, too
+        field, novelty = surrogate(trained, problem, where)
+        return Response(problem, field, task.targets), novelty
+
+    key = problem.part, problem.physics, problem.key, tuple(problem.parameters.items()), trained
+    response, novelty = _responses.get(key, answer)
+    problem.adopt(response.problem)
+    judgement = Judgement(problem, response, trained.card, novelty)
+    return problem, response, judgement, refuse(out_of_range(problem, trained.card) + judgement.doubts)
+
+
+def _parameters(names: tuple[str, ...], mesh: pv.DataSet, given: Mapping[str, float]) -> dict[str, float]:
+    typed = {name.strip().lower(): value for name, value in given.items()}
+    if unknown := typed.keys() - {name.lower() for name in names}:
+        raise InputError(
+            f"The model has no design parameter {min(unknown)}. It has {', '.join(names) or 'none'}."
+        )
+    known = {name.lower(): values[0] for name, values in mesh.field_data.items() if len(values)} | typed
+    if missing := [name for name in names if name.lower() not in known]:
+        raise InputError(
+            f"The model needs the design parameter {missing[0]}, such as --parameter {missing[0]}=1."
+        )
+    return {name: number(known[name.lower()], f"design parameter {name}") for name in names}
 
 
 @torch.inference_mode()
-def surrogate(model: Model, problem: Problem, device: torch.device) -> Field:
-    """Encode the part once, and return the function that decodes at any points."""
+def surrogate(model: Model, problem: Problem, device: torch.device) -> tuple[Field, float]:
+    """Encode the part once. Returns the function that decodes at any points, and how novel the shape is."""
     network = model.network
-    frame, describe, sheet = problem.inputs(network.config, device)
-    latent = network.encode(sheet.points, describe(sheet.points, sheet.normals).features, sheet.areas)
+    frame, describe, sheet = problem.inputs(network.config, model.card.task, device)
+    features = describe(sheet.points, sheet.normals).features
+    latent = network.encode(sheet.points, features, sheet.areas)
 
     @torch.inference_mode()
     def field(points: NDArray, normals: NDArray) -> Fields:
@@ -75,4 +120,4 @@ def surrogate(model: Model, problem: Problem, device: torch.device) -> Field:
         parts = [describe(*chunk).fields(network, latent) for chunk in chunks]
         return {name: np.asarray(torch.cat([part[name] for part in parts]).cpu()) for name in parts[0]}
 
-    return field
+    return field, network.novelty(network.portrait(features, sheet.areas)).item()

@@ -1,7 +1,7 @@
 """What prediction, solving and training need to know of a physics. Wind and load each answer once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
@@ -14,10 +14,13 @@ from torch import Tensor
 
 from .errors import InputError
 from .geometry.frame import Frame
+from .geometry.gaps import gap_share
 from .geometry.part import Part
 from .geometry.quadrature import Patches, merge, split
 from .geometry.surface import Surface
 from .learning.sample import Queries, Sheet
+from .learning.task import STANDARD, Target, Task
+from .load.zone import Zone
 from .network import Config
 from .values import METRES
 
@@ -54,16 +57,13 @@ class Problem(ABC):
 
     physics: ClassVar[str]
     bundled_model: ClassVar[str]
-    field_units: ClassVar[dict[str, str]]  # the fields that a model learns; the first is the main one
     shown: ClassVar[str]  # the point array that a picture shows
+
+    zones: tuple[Zone, ...] = ()
 
     def __init__(self, part: Part, unit: str) -> None:
         self.part, self.unit, self.metres = part, unit, METRES[unit]
-
-    @classmethod
-    @abstractmethod
-    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple["Problem", Fields]:
-        """The problem that a result answers, and its dimensionless fields."""
+        self.parameters: dict[str, float] = {}
 
     @property
     @abstractmethod
@@ -82,8 +82,12 @@ class Problem(ABC):
 
     @property
     @abstractmethod
-    def numbers(self) -> dict[str, float]:
-        """The dimensionless inputs whose range a model records, by name."""
+    def similarity(self) -> dict[str, float]:
+        """The condition's dimensionless numbers, by name."""
+
+    @abstractmethod
+    def scales(self) -> dict[str, float]:
+        """What dimensionless quantities of each kind are multiplied by."""
 
     @abstractmethod
     def doubts(self) -> list[str]:
@@ -98,12 +102,14 @@ class Problem(ABC):
         """Run the real solver on a problem that stands `alone`."""
 
     @abstractmethod
-    def arrays(self, fields: Fields) -> dict[str, NDArray]:
-        """Point arrays in units."""
+    def derived(self, arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+        """The point arrays that follow from others."""
 
     @abstractmethod
-    def summary(self, arrays: dict[str, NDArray], response: "Response") -> dict[str, Any]:
-        """The figures that an engineer reads off a result with these point arrays."""
+    def summary(
+        self, arrays: dict[str, NDArray], spread: dict[str, NDArray], response: "Response"
+    ) -> dict[str, Any]:
+        """The figures that an engineer reads off a result with these arrays at the points and over the surface."""
 
     @abstractmethod
     def headline(self, summary: dict[str, Any]) -> str:
@@ -114,13 +120,86 @@ class Problem(ABC):
         """The condition as field data, from which training reads it back."""
 
     @abstractmethod
-    def arrow(self) -> tuple[Arrow, NDArray | None]:
-        """What to draw, and which way is up if that is known."""
+    def arrow(self) -> Arrow:
+        """What to draw."""
 
     @property
     def active(self) -> NDArray:
         """`(n,)` which of the user's points have a result."""
         return self.part.exposed
+
+    @property
+    def up(self) -> NDArray | None:
+        """Which way is up, if that is known."""
+        return None
+
+    @property
+    def mix(self) -> NDArray:
+        """How much of each load case the condition is."""
+        return np.ones(1)
+
+    @cached_property
+    def numbers(self) -> dict[str, float]:
+        """The dimensionless inputs whose range a model records, by name."""
+        surface = self.surface
+        thickness = surface.volume / surface.areas.sum() / surface.radius
+        shape = {
+            "wall thickness over size": thickness,
+            "share of the surface in narrow gaps": gap_share(self.even),
+        }
+        return self.similarity | shape | self.parameters
+
+    def adopt(self, twin: "Problem") -> None:
+        """Take over what a problem with the same part and key has worked out of the shape."""
+        vars(self).update({name: getattr(twin, name) for name in ("frame", "even", "numbers")})
+
+    def place(self, row: Any, patches: Patches) -> NDArray:
+        """A row of the user's points followed by the patches."""
+        points = self.part.skin.points
+        return points[row] if row < len(points) else patches.points[row - len(points)]
+
+    def limits(self) -> list[str]:
+        """Reasons, if any, why no model can answer, though a solver can."""
+        return []
+
+    def doubt_unit(self, main: NDArray, weights: NDArray) -> float:
+        """What the network's doubt is a multiple of, given the dimensionless main field."""
+        return 1.0
+
+    def arrays(self, fields: Fields, targets: Sequence[Target]) -> dict[str, NDArray]:
+        """Point arrays in units."""
+        arrays, scales = {}, self.scales()
+        for target in targets:
+            name = target.name if target.name in fields else "stress"
+            values, scale = fields[name], scales[target.like] if target.like else 1.0
+            values = np.exp(values) if target.log else values
+            # One large product is much quicker than a small one for each point.
+            weights = np.kron(scale * self.mix[:, None], np.eye(values.shape[2])).astype(np.float32)
+            values = (
+                values.reshape(-1, len(weights)) @ weights if weights.size > 1 else values[:, 0] * weights
+            )
+            arrays[name] = values[:, 0] if values.shape[1] == 1 else values
+        arrays |= self.derived(arrays)
+        return {
+            name: values for name, values in arrays.items() if name != "stress" or STANDARD[name] in targets
+        }
+
+    def dimensionless(self, arrays: dict[str, NDArray], targets: Sequence[Target]) -> Fields:
+        """The inverse of `arrays`, for a problem that stands `alone`."""
+        fields, scales = {}, self.scales()
+        for target in targets:
+            if not np.isfinite(arrays[target.name][self.active]).all() or not arrays[target.name].any():
+                raise InputError(
+                    f"{self.part.name} has a {target.name} field that is NaN, infinite or all zero."
+                )
+            values = np.reshape(arrays[target.name], (-1, 1, target.components)) / (
+                scales[target.like] if target.like else 1.0
+            )
+            # Solvers write zero where a quantity is merely too small to resolve.
+            fields[target.name] = (
+                np.log(values.clip(1e-6 * np.nanmean(np.abs(values)))) if target.log else values
+            )
+        return fields
 
     def alone(self) -> "Problem":
         """The same problem with this condition as its one load case."""
@@ -129,23 +208,18 @@ class Problem(ABC):
     def constrain(self, fields: Fields) -> None:  # noqa: B027 - the wind has nothing to set
         """Set what the condition dictates of the fields at the user's points."""
 
-    def marks(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
-        """For each of the condition's regions, which of `(n, 3)` points on the surface lie in it."""
-        return {}
-
-    def point_field(self, mesh: pv.DataSet, name: str, components: int) -> NDArray:
-        """A result's point array as `(n, 1, components)`."""
-        if name not in mesh.point_data or mesh.point_data[name].size != components * mesh.n_points:
-            raise InputError(f"{self.part.name} lacks the point array {name}, of {components} component(s).")
-        return np.reshape(mesh.point_data[name], (-1, 1, components))
-
     @cached_property
     def patches(self) -> Patches:
         """A bounded number of small patches that cover `surface`, in the frame."""
         patches = split(self.surface, FINE * self.frame.radius)[0].in_frame(self.frame)
         return merge(patches, FINE / 2) if len(patches.areas) > MAX_FINE_PATCHES else patches
 
-    def inputs(self, config: Config, device: torch.device) -> tuple[Frame, Describe, Sheet]:
+    @cached_property
+    def even(self) -> Patches:
+        """Fewer patches, of much the same size whatever the tessellation, in the frame."""
+        return merge(self.patches, MEDIUM)
+
+    def inputs(self, config: Config, task: Task, device: torch.device) -> tuple[Frame, Describe, Sheet]:
         """The frame a network works in, its description of points, and the encoder's quadrature."""
         frame, patches = self.frame, self.patches
         if not config.frame:
@@ -153,14 +227,42 @@ class Problem(ABC):
             frame = Frame(frame.centre, frame.radius, np.eye(3))
 
         describe = self.describe(config, frame, sheet_of(patches, device))
-        return frame, describe, sheet_of(merge(patches, COARSE), device)
+        return frame, self._extended(describe, task, frame), sheet_of(merge(patches, COARSE), device)
+
+    def _extended(self, describe: Describe, task: Task, frame: Frame) -> Describe:
+        """Add a task's own inputs to the features, and bases for its own fields."""
+        if not (task.upright or task.parameters or task.extras):
+            return describe
+        if task.upright and self.up is None:
+            raise InputError(
+                "This model learned which way is up. Give the wind's up direction (--up in the shell)."
+            )
+
+        def extended(points: Tensor, normals: Tensor) -> Queries:
+            queries, axes = describe(points, normals), tensor(frame.axes, points.device)
+            features = [queries.features]
+            if task.upright:
+                features.append(torch.stack([points, normals], 1) @ (axes @ points.new_tensor(self.up)))
+            features.append(
+                points.new_tensor([self.parameters[name] for name in task.parameters]).expand(len(points), -1)
+            )
+            sizes = [guess.norm(dim=2, keepdim=True)[:, None] for guess in queries.guesses.values()]
+            vectors = [basis for basis in queries.bases.values() if basis.shape[3] == 3]
+            spare = {
+                1: [points.new_ones(len(points), 1, 1, 1), *sizes],
+                3: [(normals @ axes)[:, None, None], *vectors],
+            }
+            bases = {target.name: torch.cat(spare[target.components], 1) for target in task.extras}
+            return Queries(points, torch.cat(features, 1), queries.bases | bases, queries.guesses)
+
+        return extended
 
 
 class Response:
     """The dimensionless answer to a problem, from a network or a solver."""
 
-    def __init__(self, problem: Problem, field: Field) -> None:
-        self.problem, self.field = problem, field
+    def __init__(self, problem: Problem, field: Field, targets: Sequence[Target]) -> None:
+        self.problem, self.field, self.targets = problem, field, targets
         self._remembered: dict[Callable, Any] = {}
 
     def remember(self, work: Callable[["Response"], T]) -> T:
@@ -186,7 +288,7 @@ class Response:
     @cached_property
     def over_surface(self) -> tuple[Patches, Fields]:
         """Patches in the user's axes, spread evenly whatever the tessellation, and the fields there."""
-        frame, local = self.problem.frame, merge(self.problem.patches, MEDIUM)
+        frame, local = self.problem.frame, self.problem.even
         patches = Patches(
             frame.to_world(local.points), local.normals @ frame.axes, local.areas * frame.radius**2
         )

@@ -12,19 +12,22 @@ import pyvista as pv
 from . import picture
 from .errors import InputError
 from .files import PICTURE_TYPES, RESULT_TYPES, PathLike, atomic, writable
+from .formats.deck import NOTES_ARRAY
+from .formats.read import UNIT_ARRAY
+from .formats.vtk import vtk_complaints
 from .geometry.quadrature import unit
-from .geometry.read import UNIT_ARRAY, vtk_complaints
-from .geometry.refine import refined
+from .geometry.refine import detailed
+from .judgement import Judgement
+from .learning.sample import DOUBT
 from .problem import Fields, Problem, Response
-
-DETAIL = 0.04  # the longest side of a triangle in `Result.surface`, in radii of the body
 
 
 class Result:
     """A prediction or a solution.
 
     `mesh` is a copy of the input, with the same points in the same order and new point arrays.
-    `summary` holds plain numbers, lists and text. `solver_mesh` is CalculiX's own mesh with its fields.
+    `summary` holds plain numbers, lists and text. `fields` names the new arrays, and `shown` the one
+    to look at first. `solver_mesh` is CalculiX's own mesh with its fields.
     """
 
     def __init__(
@@ -35,23 +38,31 @@ class Result:
         source: dict[str, Any],
         doubts: Sequence[str],
         solver_mesh: tuple[pv.DataSet, Fields] | None = None,
+        judgement: Judgement | None = None,
     ) -> None:
-        self._problem, self._response = problem, response
-        arrays = problem.arrays(response.at_points)
-        figures = problem.summary(arrays, response)
+        self._problem, self._response, self._judgement = problem, response, judgement
+        arrays = self._arrays(response.at_points)
+        figures = problem.summary(
+            arrays, problem.arrays(response.over_surface[1], response.targets), response
+        )
         warnings = [*doubts, *figures.pop("warnings", ())]
+        figures = {name: np.asarray(value).tolist() for name, value in figures.items()}
         self.summary: dict[str, Any] = {
             "physics": problem.physics,
-            **{name: np.asarray(value).tolist() for name, value in figures.items()},
+            **figures,
             **source,
+            **({"intervals": judgement.intervals(figures)} if judgement else {}),
             "length_unit": problem.unit,
-            "repairs": list(problem.part.repairs),
+            "field_units": {t.name: problem.unit if t.unit == "length" else t.unit for t in response.targets},
+            "repairs": [*map(str, mesh.field_data.get(NOTES_ARRAY, ())), *problem.part.repairs],
             "warnings": warnings,
         }
+        self.fields = list(arrays)
+        self.shown = problem.shown if problem.shown in arrays else self.fields[0]
         if not problem.active.all():
-            arrays["on_surface"] = problem.active.astype(np.uint8)
+            arrays["has_result"] = problem.active.astype(np.uint8)
         self.mesh = self._filled(mesh.copy(), arrays)
-        self.solver_mesh = solver_mesh and self._filled(solver_mesh[0], problem.arrays(solver_mesh[1]))
+        self.solver_mesh = solver_mesh and self._filled(solver_mesh[0], self._arrays(solver_mesh[1]))
 
     def __repr__(self) -> str:
         return f"Result({self.mesh.n_points} points, {self.summary})"
@@ -59,17 +70,22 @@ class Result:
     @cached_property
     def surface(self) -> pv.PolyData:
         """The fields on the skin with its large triangles cut, so that they show across flat faces."""
-        problem = self._problem
-        fine, _ = refined(problem.surface, DETAIL * problem.surface.radius)
-        used = fine.point_areas > 0
-        fields = self._response.field(fine.points[used], unit(fine.point_normals[used]))
-        mesh = pv.PolyData.from_regular_faces(
-            fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]]
+        mesh, fields = self._response.remember(_on_surface)
+        return self._filled(mesh.copy(deep=False), self._arrays(fields))
+
+    @cached_property
+    def marks(self) -> pv.PolyData:
+        """The arrow and the regions, to draw with `mesh`. The cell array `mark` is 0, then 1 and 2 for fixed and loaded."""
+        pieces = [
+            picture.pointer(self._problem).triangulate(),
+            *(zone.lifted for zone in self._problem.zones),
+        ]
+        marks = pieces[0].append_polydata(*pieces[1:])
+        marks.clear_data()
+        marks.cell_data.set_array(
+            np.repeat(np.arange(len(pieces), dtype=np.uint8), [p.n_cells for p in pieces]), "mark"
         )
-        kept = fine.areas > 0
-        for name, inside in problem.marks(fine.centroids[kept], fine.normals[kept]).items():
-            mesh.cell_data[name] = inside.astype(np.uint8)
-        return self._filled(mesh, problem.arrays(fields))
+        return marks
 
     def save(self, path: PathLike) -> None:
         """Write `mesh` as .vtp (of a volume mesh, its skin), .vtu or .vtk."""
@@ -85,20 +101,26 @@ class Result:
             self._plotter(field, off_screen=True).show(screenshot=scratch)
 
     def _plotter(self, field: str | None, off_screen: bool | None) -> pv.Plotter:
-        field = field or self._problem.shown
+        field = field or self.shown
         if field not in self.surface.point_data:
             raise InputError(
                 f"The result has no field {field!r}. It has {', '.join(self.surface.point_data)}."
             )
         return picture.draw(self.surface, field, self._problem, self.summary, off_screen)
 
+    def _arrays(self, fields: Fields) -> dict[str, Any]:
+        arrays = self._problem.arrays(fields, self._response.targets)
+        if self._judgement:
+            arrays["uncertainty"] = self._judgement.local * fields[DOUBT][:, 0, 0]
+        return arrays
+
     def _filled(self, mesh: Any, arrays: dict[str, Any]) -> Any:
         for name, values in arrays.items():
             mesh.cell_data.pop(name, None)  # a cell array of the same name would hide the new one
             mesh.point_data.set_array(values, name)
-        mesh.set_active_scalars(self._problem.shown, "point")
+        mesh.set_active_scalars(self.shown, "point")
         # What the input said of an earlier solution no longer describes these fields.
-        for name in ("force", "moment", "fidelity", "wind", "youngs_modulus"):
+        for name in ("force", "moment", "fidelity", "wind", "up", "youngs_modulus"):
             mesh.field_data.pop(name, None)
         notes = {UNIT_ARRAY: [self._problem.unit], "summary": [json.dumps(self.summary)]}
         if solver := self.summary.get("solver"):
@@ -106,6 +128,17 @@ class Result:
         for name, values in (self._problem.conditions() | notes).items():
             mesh.field_data[name] = np.array(values)
         return mesh
+
+
+def _on_surface(response: Response) -> tuple[pv.PolyData, Fields]:
+    problem = response.problem
+    fine = detailed(problem.surface)
+    mesh = fine.mesh()
+    for name, zone in zip(("fixed", "loaded"), problem.zones, strict=False):
+        mesh.cell_data.set_array(zone.covers(fine.centroids, fine.normals).astype(np.uint8), name)
+    return mesh, response.at_points if fine is problem.part.skin else response.field(
+        fine.points, unit(fine.point_normals)
+    )
 
 
 def write_mesh(mesh: pv.DataSet, path: Path) -> None:

@@ -1,7 +1,8 @@
 """Answer a problem with the real solver."""
 
 from .errors import InputError
-from .geometry.read import Geometry
+from .formats.read import Geometry
+from .learning.task import Task
 from .physics import Condition, pose
 from .problem import Response
 from .result import Result
@@ -21,7 +22,14 @@ def solve(
     problem = problem.alone()
     solution = problem.solve(fidelity)
     source = {"solver": solution.record | {"fidelity": fidelity}}
-    return Result(mesh, problem, Response(problem, solution.field), source, problem.doubts(), solution.own)
+    return Result(
+        mesh,
+        problem,
+        Response(problem, solution.field, Task.standard(problem.physics).targets),
+        source,
+        problem.doubts(),
+        solution.own,
+    )
 
 
 def known_fidelity(name: str) -> str:

@@ -38,15 +38,22 @@ def vector(value: Any, what: str) -> Vector:
     return x, y, z
 
 
+def number(value: Any, what: str) -> float:
+    """A finite number."""
+    try:
+        parsed = float(value)
+    except (TypeError, ValueError):
+        parsed = math.nan
+    if not math.isfinite(parsed):
+        raise InputError(f"The {what} must be a finite number, not {value!r}.")
+    return parsed
+
+
 def positive(value: Any, what: str) -> float:
     """A finite number above zero."""
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not 0 < number < math.inf:
-        raise InputError(f"The {what} must be a number above zero, not {value!r}.")
-    return number
+    if (parsed := number(value, what)) <= 0:
+        raise InputError(f"The {what} must be above zero, not {value!r}.")
+    return parsed
 
 
 def figure(value: float) -> str:
@@ -56,3 +63,13 @@ def figure(value: float) -> str:
     ('12,300', '0.0123')
     """
     return f"{float(f'{value:.3g}'):,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def named_numbers(text: str) -> dict[str, float]:
+    """Numbers by name, from text.
+
+    >>> named_numbers("slant = 25; length=1.2")
+    {'slant': 25.0, 'length': 1.2}
+    """
+    pairs = [pair.partition("=") for pair in text.split(";") if pair.strip()]
+    return {name.strip(): number(value, f"value in {name.strip()}=VALUE") for name, _, value in pairs}

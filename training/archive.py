@@ -1,6 +1,6 @@
 """The committed flow solutions: one small file for each case, written once.
 
-    eqgino generate runs --count 510
+    eqgino generate runs --count 490
     python -m training.archive runs
 
 A file holds the body's triangles and the fields at `PROBES` points, as integers. Most probes are
@@ -12,20 +12,24 @@ import json
 import sys
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
 
+from eqgino_surrogate.datasets.folder import scan
+from eqgino_surrogate.datasets.solved import open_run
 from eqgino_surrogate.files import atomic
 from eqgino_surrogate.geometry.part import make_part
 from eqgino_surrogate.geometry.quadrature import unit
 from eqgino_surrogate.geometry.surface import Surface
 from eqgino_surrogate.geometry.transfer import Transfer
-from eqgino_surrogate.learning.prepare import Case, prepare
+from eqgino_surrogate.learning.prepare import prepare
+from eqgino_surrogate.learning.sample import Case
+from eqgino_surrogate.learning.task import Task
 from eqgino_surrogate.network import Config
-from eqgino_surrogate.physics import solved
-from eqgino_surrogate.problem import Field
+from eqgino_surrogate.problem import Field, Fields
 from eqgino_surrogate.shapes.winds import wind_case
 from eqgino_surrogate.wind.condition import Wind
 from eqgino_surrogate.wind.problem import WindProblem
@@ -80,22 +84,34 @@ def pack(path: Path, body: pv.PolyData, field: Field, notes: dict[str, object]) 
 DIFFERENCED = ("points", "triangles", "owners", "pressure", "shear")  # neighbours are alike
 
 
-def unpack(path: Path, config: Config, even_only: bool = False) -> Case:
-    """A stored case, prepared for a network."""
+def unpack(path: Path) -> tuple[WindProblem, dict[str, Any], NDArray, NDArray, Fields]:
+    """A stored case: its problem, its notes, its probes with their normals, and the fields there."""
     with np.load(path) as archive:
         notes = json.loads(archive["notes.json"])
         arrays = {name: archive[name].cumsum(-1).T for name in DIFFERENCED} | {"places": archive["places"].T}
     surface = _surface(arrays["points"], arrays["triangles"])
-    rows = slice(-EDGE_PROBES if even_only else None)
-    points, normals = _probes(surface, arrays["owners"], arrays["places"])
     fields = {
-        "pressure": PRESSURE_STEP * arrays["pressure"][rows, None],
-        "wall_shear_stress": notes["shear_step"] * arrays["shear"][rows, None],
+        "pressure": PRESSURE_STEP * arrays["pressure"][:, None],
+        "wall_shear_stress": notes["shear_step"] * arrays["shear"][:, None],
     }
     wind = Wind((1, 0, 0), kinematic_viscosity=2 * surface.radius / notes["reynolds_number"])
     problem = WindProblem(make_part(surface.mesh(), path.name), "m", wind)
-    sample = prepare(problem, config, points[rows], normals[rows], fields)
-    return Case(sample, WindProblem, problem.numbers, notes["family"], notes["fidelity"])
+    return problem, notes, *_probes(surface, arrays["owners"], arrays["places"]), fields
+
+
+def prepared(config: Config, cache: Path) -> list[Case]:
+    """Every stored case, prepared for a network. Probes on edges are learned from, but have no area."""
+    cache.mkdir(parents=True, exist_ok=True)
+    task, weights = Task.standard("wind"), 1.0 * (np.arange(PROBES) < PROBES - EDGE_PROBES)
+    for path in sorted(FOLDER.glob("*.npz")):
+        if not (target := cache / f"{path.stem}.safetensors").exists():
+            problem, notes, points, normals, fields = unpack(path)
+            sample = prepare(problem, config, task, points, normals, weights, fields)
+            labels = {key: notes[key] for key in ("family", "fidelity")}
+            Case.store(
+                target, sample, task, name=path.stem, design=path.stem, numbers=problem.numbers, **labels
+            )
+    return [Case.open(path) for path in sorted(cache.glob("*.safetensors"))]
 
 
 def _surface(points: NDArray, triangles: NDArray) -> Surface:
@@ -125,12 +141,14 @@ def _probes(surface: Surface, owners: NDArray, places: NDArray) -> tuple[NDArray
 
 def main(folder: Path) -> None:
     """Store the cases of `eqgino generate` that are not stored yet."""
-    for path in sorted(folder.glob("wind-*.vtp")):
-        if not (target := FOLDER / f"{path.stem}.npz").exists():
-            *_, seed, number = path.stem.split("-")
+    found = scan(folder)
+    for run in found.runs:
+        if not (target := (FOLDER / run.name).with_suffix(".npz")).exists():
+            *_, seed, number = target.stem.split("-")
             family, body, _ = wind_case(int(number), int(seed))
-            mesh, problem, fields = solved(path, None)
-            summary = json.loads(mesh.field_data["summary"][0])
+            solved = open_run(run, found.settings)
+            problem, summary = solved.problem, json.loads(solved.notes["summary"])
+            fields = problem.dimensionless(solved.arrays, solved.task.targets)
             notes = {"family": family, "reynolds_number": summary["reynolds_number"], **summary["solver"]}
             pack(target, body, Transfer(problem.part.skin, fields), notes)
 

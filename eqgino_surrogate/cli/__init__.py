@@ -15,12 +15,19 @@ app = typer.Typer(
 for command in (
     results.predict,
     results.solve,
+    results.sweep,
+    results.faces,
+    setup.app,
     learning.generate,
+    learning.check,
     learning.train,
+    learning.evaluate,
     learning.card,
     setup.install_solvers,
+    setup.doctor,
 ):
     app.command()(command)
+app.add_typer(setup.paraview, name="paraview")
 
 
 def main(arguments: list[str] | None = None) -> int:

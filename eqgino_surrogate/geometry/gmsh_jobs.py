@@ -59,6 +59,28 @@ def surface_volume(points: NDArray, triangles: NDArray, size: NDArray) -> dict[s
     return _tetrahedra(float(size))
 
 
+def mesh_file(path: NDArray) -> dict[str, NDArray]:
+    """The nodes, the elements by dimension and type, and the physical groups of a mesh file."""
+    gmsh.merge(str(path))
+    mesh = gmsh.model.mesh
+    tags, points, _ = mesh.getNodes()
+    arrays = {"tags": tags, "points": points.reshape(-1, 3)}
+    for dimension in (2, 3):
+        for kind, numbers, nodes in zip(*mesh.getElements(dimension), strict=True):
+            arrays[f"elements {dimension} {kind}"] = np.c_[numbers, nodes.reshape(len(numbers), -1)]
+    for dimension, group in gmsh.model.getPhysicalGroups():
+        key = f"{dimension} {group}"
+        arrays[f"name {key}"] = np.array(gmsh.model.getPhysicalName(dimension, group) or f"group_{group}")
+        if dimension == gmsh.model.getDimension():
+            entities = gmsh.model.getEntitiesForPhysicalGroup(dimension, group)
+            arrays[f"members {key}"] = np.concatenate(
+                [tags for e in entities for tags in mesh.getElements(dimension, e)[1]]
+            )
+        else:
+            arrays[f"nodes {key}"] = mesh.getNodesForPhysicalGroup(dimension, group)[0]
+    return arrays
+
+
 def _tetrahedra(size: float) -> dict[str, NDArray]:
     _set(MeshSizeMax=size, MeshSizeMin=size / 3, MeshSizeExtendFromBoundary=0, ElementOrder=2)
     gmsh.model.mesh.generate(3)
@@ -94,7 +116,7 @@ if __name__ == "__main__":
     gmsh.initialize(readConfigFiles=False)
     gmsh.option.setNumber("General.Terminal", 0)
     try:
-        arrays = {job.__name__: job for job in (cad_surface, cad_volume, surface_volume)}[name](
+        arrays = {job.__name__: job for job in (cad_surface, cad_volume, surface_volume, mesh_file)}[name](
             **np.load(Path(folder, "in.npz"))
         )
     except Exception as error:  # gmsh raises the bare class

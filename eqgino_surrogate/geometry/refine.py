@@ -3,10 +3,31 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..recent import Recent
 from .surface import Surface, lengths
 from .topology import edges
 
 MAX_TRIANGLES = 400_000
+DETAIL = 0.04  # the longest side of a triangle that is drawn, in radii of the body
+FINE_ENOUGH = 0.9  # of the area
+_detailed: Recent[Surface] = Recent(3)
+
+
+def detailed(surface: Surface) -> Surface:
+    """A surface on whose points a field shows across flat faces: itself, if it is fine enough and tidy."""
+
+    def make() -> Surface:
+        small = surface.side_lengths.max(0) < 1.5 * DETAIL * surface.radius
+        fine = (
+            surface
+            if surface.areas[small].sum() > FINE_ENOUGH * surface.areas.sum()
+            else refined(surface, DETAIL * surface.radius)[0]
+        )
+        if (used := fine.point_areas > 0).all() and fine.areas.all():
+            return fine
+        return Surface(fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]])
+
+    return _detailed.get(surface, make)
 
 
 def refined(surface: Surface, size: float) -> tuple[Surface, NDArray]:

@@ -21,7 +21,7 @@ def groups(count: int, first: NDArray, second: NDArray) -> NDArray:
     return connected_components(links, directed=False)[1]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Surface:
     """Triangles wound so that their normals leave the body."""
 

@@ -1,24 +1,58 @@
-"""The training loop, on prepared samples. It needs no VTK."""
+"""The training loop, on prepared cases. It needs no VTK."""
 
+import hashlib
 import logging
+import math
+import time
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import lightning
 import torch
+from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from ..errors import InputError
-from ..network import Config, EqGINO
-from .sample import Sample
+from ..network import EqGINO
+from .checkpoint import Standing, load_checkpoint, save_checkpoint
+from .sample import DOUBT, Case, Sample, relative_error, von_mises
 
 POINTS_PER_STEP = 1024
 MINOR_FIELD_WEIGHT = 0.5
+WARM_UP = 0.03
+LOGGERS = {"csv": CSVLogger, "tensorboard": TensorBoardLogger}
 
-Report = Callable[[int, float, EqGINO], None]  # after each epoch: its number, its loss, the network
+Report = Callable[[float, str], None]  # after each step: the share done, and a note at the end of an epoch
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to train. The run ends with its epochs or its minutes, whichever come first."""
+
+    epochs: int | None = 50
+    minutes: float | None = None
+    seed: int = 0
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.05
+    devices: int = 1  # GPUs, or CPU processes, on each node
+    nodes: int = 1
+    precision: str | None = None  # Lightning's name; by default bf16-mixed on a GPU
+    log: str = "csv"
+
+    def __post_init__(self) -> None:
+        sizes = [size for size in (self.epochs, self.minutes) if size is not None]
+        if not sizes or not all(
+            0 < size < math.inf for size in (*sizes, self.learning_rate, self.devices, self.nodes)
+        ):
+            raise InputError("The epochs, minutes, learning rate, devices and nodes must each be above zero.")
+        if self.seed < 0:
+            raise InputError(f"The seed must be 0 or more, not {self.seed}.")
+        if self.log not in LOGGERS:
+            raise InputError(f"There is no log {self.log!r}. Use {' or '.join(LOGGERS)}.")
 
 
 class Lessons(Dataset[Sample]):
@@ -28,92 +62,151 @@ class Lessons(Dataset[Sample]):
     frame's second axis happens to fall does not matter.
     """
 
-    def __init__(self, samples: Sequence[Sample], roll: bool) -> None:
-        self.samples, self.roll = samples, roll
+    def __init__(self, cases: Sequence[Case], roll: bool) -> None:
+        self.cases, self.roll = cases, roll
 
     def __len__(self) -> int:
-        return len(self.samples)
+        return len(self.cases)
 
     def __getitem__(self, index: int) -> Sample:
-        sample = self.samples[index]
-        rows = torch.randperm(len(sample.queries.points))[:POINTS_PER_STEP]
+        sample = self.cases[index].sample()
+        rows = torch.randperm(len(sample.weights))[:POINTS_PER_STEP]
         queries, points = sample.queries.take(rows), sample.points
         if self.roll:
             angle = 2 * torch.pi * torch.rand(())
             turn = torch.tensor([[1, 0, 0], [0, angle.cos(), -angle.sin()], [0, angle.sin(), angle.cos()]])
             queries.points, points = queries.points @ turn, points @ turn
         targets = {name: values[rows] for name, values in sample.targets.items()}
-        return replace(sample, points=points, queries=queries, targets=targets)
+        return replace(sample, points=points, queries=queries, targets=targets, weights=sample.weights[rows])
 
 
 class Learner(lightning.LightningModule):
-    """Minimises Eq. 15, one case a step."""
+    """Minimises Eq. 15, one case a step, and learns the size of what error is left."""
 
     def __init__(
-        self, network: EqGINO, learning_rate: float, weight_decay: float, report: Report | None
+        self, network: EqGINO, plan: Plan, standing: Standing, checkpoint: Path, report: Report
     ) -> None:
         super().__init__()
-        self.network, self.learning_rate, self.weight_decay, self.report = (
+        self.network, self.plan, self.standing, self.checkpoint, self.report = (
             network,
-            learning_rate,
-            weight_decay,
+            plan,
+            standing,
+            checkpoint,
             report,
         )
-
-    def training_step(self, sample: Sample) -> Tensor:
-        main, *others = sample.errors(self.network).values()
-        self.log("error", main, on_step=False, on_epoch=True, batch_size=1)
-        return main + MINOR_FIELD_WEIGHT * sum(others)
-
-    def on_train_epoch_end(self) -> None:
-        error = self.trainer.callback_metrics["error"]
-        if not error.isfinite():
-            raise InputError("Training diverged. Check the cases' units, or lower the learning rate.")
-        if self.report:
-            self.report(self.current_epoch + 1, error.item(), self.network)
+        self.best: dict[str, Tensor] = {}
+        self.optimizer = torch.optim.AdamW(
+            network.parameters(), plan.learning_rate, (0.9, 0.99), weight_decay=plan.weight_decay, fused=True
+        )
 
     def configure_optimizers(self) -> Any:
-        optimizer = torch.optim.AdamW(
-            self.parameters(), self.learning_rate, (0.9, 0.99), weight_decay=self.weight_decay, fused=True
-        )
-        steps = self.trainer.estimated_stepping_batches
+        return self.optimizer
 
-        def share(step: int) -> float:
-            return min((step + 1) / (0.03 * steps), 1 - step / steps)
+    def on_train_epoch_start(self) -> None:
+        self.started = time.monotonic() - self.standing.seconds
 
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+    def on_train_batch_start(self, _sample: Sample, index: int) -> int | None:
+        standing, plan = self.standing, self.plan
+        standing.seconds = time.monotonic() - self.started
+        if plan.minutes:  # every process must follow one clock
+            standing.seconds = self.trainer.strategy.broadcast(standing.seconds)
+        epochs = standing.epochs + (index + 0.5) / self.trainer.num_training_batches
+        done = max(epochs / (plan.epochs or math.inf), standing.seconds / 60 / (plan.minutes or math.inf))
+        standing.progress = min(done, 1)
+        self.optimizer.param_groups[0]["lr"] = plan.learning_rate * max(min(done / WARM_UP, 1 - done), 0)
+        self.report(standing.progress, "")
+        self.trainer.should_stop = done >= 1
+        return None
+
+    def training_step(self, sample: Sample) -> Tensor:
+        fields = sample.predict(self.network)
+        name, truth = next(iter(sample.targets.items()))
+        main, *others = (relative_error(fields[name], truth) for name, truth in sample.targets.items())
+        if "stress" in sample.targets:  # engineers read von Mises, and it is the harder of the two
+            others.append(
+                relative_error(von_mises(fields["stress"].float()), von_mises(sample.targets["stress"]))
+            )
+        misses = (fields[name].detach() - truth).square().sum((1, 2))
+        variance = (fields[DOUBT].flatten() * sample.doubt_unit).square()
+        surprise = (misses / variance + variance.log()).mean() / 2  # a Gaussian's negative log-likelihood
+        self.log("training_error", main, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
+        return main + MINOR_FIELD_WEIGHT * sum(others) + surprise
+
+    def on_before_optimizer_step(self, _optimizer: Any) -> None:
+        torch.nn.utils.clip_grad_norm_(self.network.doubt.parameters(), 3.0)
+
+    def validation_step(self, sample: Sample) -> None:
+        name, truth = next(iter(sample.targets.items()))
+        error = relative_error(sample.predict(self.network)[name], truth)
+        self.log("validation_error", error, batch_size=1, sync_dist=True)
+
+    def on_train_epoch_end(self) -> None:
+        errors = {name: value.item() for name, value in self.trainer.callback_metrics.items()}
+        if not all(map(math.isfinite, errors.values())):
+            raise InputError("Training diverged. Check the cases' units, or lower the learning rate.")
+        standing, checked = self.standing, errors.get("validation_error")
+        standing.epochs, standing.seconds = standing.epochs + 1, time.monotonic() - self.started
+        if standing.epochs == self.plan.epochs:
+            standing.progress = 1
+        if checked is None or standing.best_error is None or checked <= standing.best_error:
+            standing.best_error = checked
+            self.best = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
+        if self.trainer.is_global_zero:
+            save_checkpoint(self.checkpoint, standing, self.network, self.best, self.optimizer)
+            notes = (f"{name.replace('_', ' ')} {value:.3f}" for name, value in sorted(errors.items()))
+            self.report(standing.progress, f"epoch {standing.epochs}, {', '.join(notes)}")
 
 
 def fit(
-    samples: Sequence[Sample],
-    config: Config,
-    epochs: int,
+    network: EqGINO,
+    learn: Sequence[Case],
+    validate: Sequence[Case],
+    plan: Plan,
     device: torch.device,
-    seed: int = 0,
-    learning_rate: float = 2e-3,
-    weight_decay: float = 0.05,
-    report: Report | None = None,
-) -> EqGINO:
-    """Train a new network. It comes back on the CPU."""
-    torch.manual_seed(seed)
-    network = EqGINO(config, samples[0].features.shape[1], samples[0].queries.outputs)
-    features = torch.cat([sample.queries.features[:256] for sample in samples])
-    network.feature_mean, network.feature_scale = features.mean(0), features.std(0).clamp_min(0.05)
+    folder: Path,
+    report: Report = lambda *_: None,
+) -> Standing | None:
+    """Train a network in place, and leave it on the CPU at its best. Logs and the checkpoint go in `folder`.
 
-    for name in ("lightning.pytorch", "lightning.fabric"):
+    A run with the same network, cases and plan goes on from its checkpoint. Of several processes,
+    only the first returns a standing.
+    """
+    digest = hashlib.sha256(
+        repr((plan, [[case.path.name for case in cases] for cases in (learn, validate)])).encode()
+    )
+    for value in network.state_dict().values():
+        digest.update(value.numpy().tobytes())
+    run = digest.hexdigest()[:12]
+    learner = Learner(network, plan, Standing(run), folder / f"checkpoint-{run}.safetensors", report)
+    if learner.checkpoint.exists():
+        learner.standing, states = load_checkpoint(learner.checkpoint)
+        network.load_state_dict(states.pop("network"))
+        learner.best = states.pop("best")
+        moments = {int(number): state for number, state in states.items()}
+        learner.optimizer.load_state_dict(learner.optimizer.state_dict() | {"state": moments})
+    torch.manual_seed(plan.seed + 7919 * learner.standing.epochs)
+
+    for name in ("lightning.pytorch", "lightning.fabric", "lightning.pytorch.utilities.rank_zero"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")  # advice on workers and loggers
+        precision: Any = plan.precision or ("bf16-mixed" if device.type == "cuda" else "32-true")
         trainer = lightning.Trainer(
             accelerator=device.type,
-            devices=1 if device.index is None else [device.index],
-            max_epochs=epochs,
-            logger=False,
+            devices=plan.devices if device.index is None else [device.index],
+            num_nodes=plan.nodes,
+            strategy="ddp" if plan.devices * plan.nodes > 1 else "auto",
+            precision=precision,
+            max_epochs=plan.epochs - learner.standing.epochs if plan.epochs else -1,
+            logger=LOGGERS[plan.log](folder, name="logs"),
+            num_sanity_val_steps=0,
             enable_checkpointing=False,
             enable_model_summary=False,
             enable_progress_bar=False,
         )
-        lessons = DataLoader(Lessons(samples, config.frame), batch_size=None, shuffle=True)
-        trainer.fit(Learner(network, learning_rate, weight_decay, report), lessons)
-    return network.cpu().eval()
+        if learner.standing.progress < 1:
+            lessons = DataLoader(Lessons(learn, network.config.frame), batch_size=None, shuffle=True)
+            checks = DataLoader(validate, batch_size=None, collate_fn=Case.sample) if validate else None  # type: ignore[arg-type]
+            trainer.fit(learner, lessons, checks)
+    network.cpu().eval().load_state_dict(learner.best)
+    return learner.standing if trainer.is_global_zero else None

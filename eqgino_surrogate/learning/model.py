@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -14,6 +15,7 @@ from torch import Tensor
 from ..errors import InputError
 from ..files import PathLike, atomic, existing
 from ..network import Config, EqGINO
+from .task import Task
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -23,12 +25,11 @@ BUNDLED = Path(__file__).parents[1] / "models"
 class Card:
     """What a model answers, what it learned from, and how well it did."""
 
-    physics: str
-    fields: dict[str, str]  # name and unit; the first is the main field
+    task: Task
     ranges: dict[str, list[float]]  # least and greatest of each dimensionless input
-    training: dict[str, object]
-    test: dict[str, object]  # cases, and for each field the mean of Eq. 14
-    expected_error: float | None  # of the main field, in nine test cases out of ten
+    training: dict[str, Any]
+    test: dict[str, Any]  # cases, and for each field Eq. 15
+    trust: dict[str, Any]  # the factors of `trust.calibrate`
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +53,15 @@ class Model:
             scratch.write_bytes(save(tensors, header))
 
 
+def model_path(model: PathLike) -> Path:
+    """The file of a bundled model's name, or the file named."""
+    bundled = {path.stem: path for path in BUNDLED.glob("*.safetensors")}
+    return bundled[model] if isinstance(model, str) and model in bundled else existing(model)
+
+
 def load_model(model: PathLike, device: torch.device) -> Model:
     """A bundled model by name, or a model file. It is read again only when it has changed."""
-    bundled = {path.stem: path for path in BUNDLED.glob("*.safetensors")}
-    path = bundled[model] if isinstance(model, str) and model in bundled else existing(model)
+    path = model_path(model)
     status = path.stat()
     return _read(path.absolute(), (status.st_mtime_ns, status.st_size, status.st_ino), device)
 
@@ -76,7 +82,9 @@ def _read(path: Path, _stamp: object, device: torch.device) -> Model:
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the caller's random numbers
             network = EqGINO(Config(**json.loads(header["config"])), **json.loads(header["sizes"]))
         network.load_state_dict(tensors)
-        return Model(network.to(device).eval().requires_grad_(False), Card(**json.loads(header["card"])))
+        card = json.loads(header["card"])
+        card["task"] = Task.from_json(card["task"])
+        return Model(network.to(device).eval().requires_grad_(False), Card(**card))
     except InputError:
         raise
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:

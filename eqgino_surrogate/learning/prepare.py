@@ -1,49 +1,54 @@
 """From a solved problem to the arrays that training takes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..network import Config
 from ..problem import Fields, Problem, tensor
 from .sample import Sample
+from .task import Task
 
-POINTS_PER_CASE = 4096
-
-
-@dataclass(frozen=True)
-class Case:
-    """A sample, and what a model's card needs to know of it."""
-
-    sample: Sample
-    kind: type[Problem]
-    numbers: dict[str, float]
-    family: str | None
-    fidelity: str | None
+POINTS_PER_CASE = 3072
+PEAK_POINTS = 8  # for each field
+INNER_SHARE = 0.15  # of the draw, in a volume mesh
 
 
-def prepare(problem: Problem, config: Config, points: NDArray, normals: NDArray, fields: Fields) -> Sample:
-    """The sample of a problem whose fields are known at `(n, 3)` points with these normals."""
-    for name, values in fields.items():
-        if not np.isfinite(values).all() or not values.any():
-            raise InputError(f"{problem.part.name} has a {name} field that is NaN, infinite or all zero.")
+def prepare(
+    problem: Problem,
+    config: Config,
+    task: Task,
+    points: NDArray,
+    normals: NDArray,
+    weights: NDArray,
+    fields: Fields,
+) -> Sample:
+    """The sample of a problem whose fields are known at `(n, 3)` points with these normals and weights."""
     cpu = torch.device("cpu")
-    frame, describe, sheet = problem.inputs(config, cpu)
+    frame, describe, sheet = problem.inputs(config, task, cpu)
     queries = describe(tensor(frame.to_local(points), cpu), tensor(normals @ frame.axes.T, cpu))
-    targets = {name: tensor(values, cpu) for name, values in fields.items()}
-    features = describe(sheet.points, sheet.normals).features.contiguous()
-    return Sample(sheet.points, features, sheet.areas, queries.take(torch.arange(len(points))), targets)
+    targets = {target.name: tensor(fields[target.name], cpu) for target in task.targets}
+    features = describe(sheet.points, sheet.normals).features
+    unit = problem.doubt_unit(fields[task.main], weights)
+    extras = (tensor(np.asarray(array), cpu) for array in (normals, weights / weights.sum(), unit))
+    return Sample(sheet.points, features, sheet.areas, queries, targets, *extras)
 
 
-def prepare_at_points(problem: Problem, config: Config, fields: Fields) -> Sample:
-    """The sample of fields known at the part's own points, of which a large part gives a draw by area."""
+def prepare_at_points(problem: Problem, config: Config, task: Task, fields: Fields) -> Sample:
+    """The sample of fields known at the part's own points. A large part gives a draw by area, and its peaks."""
     part, rows = problem.part, np.flatnonzero(problem.active)
+    areas = (part.skin.point_areas / np.bincount(part.stand_in, minlength=len(part.stand_in)).clip(1))[
+        part.stand_in[rows]
+    ]
+    inner = areas == 0
+    weights = areas + inner * (INNER_SHARE * areas.sum() / max(inner.sum(), 1))
     if len(rows) > POINTS_PER_CASE:
-        areas = part.skin.point_areas[part.stand_in[rows]]
-        areas = np.where(areas > 0, areas, 0.2 * areas.mean())  # points inside a solid
-        rows = np.random.default_rng(0).choice(rows, POINTS_PER_CASE, replace=False, p=areas / areas.sum())
-    chosen = {name: values[rows] for name, values in fields.items()}
-    return prepare(problem, config, part.skin.points[rows], part.normals[rows], chosen)
+        marks = (np.arange(POINTS_PER_CASE) + 0.5) / POINTS_PER_CASE * weights.sum()
+        order = np.random.default_rng(0).permutation(len(rows))
+        counts = np.bincount(order[np.searchsorted(np.cumsum(weights[order]), marks)], minlength=len(rows))
+        chosen = counts > 0
+        for values in fields.values():
+            chosen[np.argsort(-np.square(values[rows]).sum((1, 2)))[:PEAK_POINTS]] = True
+        rows, weights = rows[chosen], counts[chosen].astype(float)
+    picked = {name: values[rows] for name, values in fields.items()}
+    return prepare(problem, config, task, part.skin.points[rows], part.normals[rows], weights, picked)

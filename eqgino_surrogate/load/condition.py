@@ -1,6 +1,7 @@
 """The load on a part, and what the part is made of."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from ..errors import InputError
 from ..values import Vector, positive, vector
@@ -97,3 +98,8 @@ class Load:
             object.__setattr__(self, "material", Material.named(str(self.material)))
         if not any(self.force + self.moment):
             raise InputError("The force and the moment are both zero. Give a force in N or a moment in N m.")
+
+    @property
+    def solid(self) -> Material:
+        """The material's constants."""
+        return cast(Material, self.material)

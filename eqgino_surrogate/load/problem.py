@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from copy import copy
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pyvista as pv
@@ -21,12 +21,13 @@ from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, shee
 from ..solvers import calculix
 from ..values import figure
 from . import first_guess
-from .condition import Load, Material
+from .condition import Load
 from .elasticity import DEVIATOR, unit_loads, von_mises
 from .features import GuessedFeatures, PlainFeatures, Setting
 from .zone import Zone, zones
 
 LARGE_DEFLECTION = 0.05  # of the part's diameter
+MAX_SLIT_SHARE = 0.004
 
 
 class LoadProblem(Problem):
@@ -34,31 +35,16 @@ class LoadProblem(Problem):
 
     physics = "load"
     bundled_model = "stress"
-    field_units: ClassVar[dict[str, str]] = {"displacement": "length", "stress": "Pa"}
     shown = "von_mises"
 
     def __init__(self, mesh: pv.DataSet, part: Part, unit: str, load: Load) -> None:
         super().__init__(part, unit)
         self.load = load
-        self.material: Material = load.material  # type: ignore[assignment]
-        self.fixed, self.loaded = zones(mesh, part, load.fixed, load.loaded)
+        self.material = load.solid
+        self.fixed, self.loaded = self.zones = zones(mesh, part, load.fixed, load.loaded)
         self.radius = self.surface.radius * self.metres
         self.wrench = np.r_[load.force, np.divide(load.moment, self.radius)]  # in N
         self.cases = np.eye(6)
-
-    @classmethod
-    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple[Problem, Fields]:
-        data = mesh.field_data
-        material = Material(*(float(data[name][0]) for name in ("youngs_modulus", "poissons_ratio")))
-        force, moment = (
-            np.ravel(data.get(name, (0, 0, 0))).tolist() for name in ("load_force", "load_moment")
-        )
-        problem = cls(mesh, part, unit, Load("fixed", "loaded", force, moment, material)).alone()
-        scales = problem.scales()
-        sizes = {"displacement": 3, "stress": 6}
-        return problem, {
-            name: problem.point_field(mesh, name, size) / scales[name] for name, size in sizes.items()
-        }
 
     def alone(self) -> "LoadProblem":
         problem = copy(self)
@@ -82,7 +68,7 @@ class LoadProblem(Problem):
         return self.fixed, self.loaded, self.material.poissons_ratio, self.cases.tobytes()
 
     @property
-    def numbers(self) -> dict[str, float]:
+    def similarity(self) -> dict[str, float]:
         return {"Poisson's ratio": self.material.poissons_ratio}
 
     @property
@@ -91,6 +77,18 @@ class LoadProblem(Problem):
 
     def doubts(self) -> list[str]:
         return []
+
+    def limits(self) -> list[str]:
+        if self.numbers["share of the surface in narrow gaps"] > MAX_SLIT_SHARE:
+            return ["the part has a slit narrower than 1% of its size, which the model would take as closed"]
+        return []
+
+    @property
+    def mix(self) -> NDArray:
+        return self.wrench @ self.cases / np.linalg.norm(self.wrench)
+
+    def doubt_unit(self, main: NDArray, weights: NDArray) -> float:
+        return float(np.sqrt(weights @ np.square(main).reshape(len(main), -1).sum(1) / weights.sum()))
 
     def describe(self, config: Config, frame: Frame, sheet: Sheet) -> Describe:
         fixed, loaded = (zone.patches.in_frame(frame) for zone in (self.fixed, self.loaded))
@@ -119,7 +117,10 @@ class LoadProblem(Problem):
         }
         mesh = calculix.solve_statics(local, cells, nodes["fixed"], forces, self.material.poissons_ratio)
         mesh.points = points
-        values = {name: np.asarray(mesh.point_data[name], np.float32)[:, None] for name in self.field_units}
+        values = {
+            name: np.asarray(mesh.point_data[name], np.float32)[:, None]
+            for name in ("displacement", "stress")
+        }
         on_skin = Transfer(make_part(mesh, "The solver's mesh").skin, values)
 
         def field(points: NDArray, normals: NDArray) -> Fields:
@@ -137,53 +138,51 @@ class LoadProblem(Problem):
         return Solution(field, {"name": "CalculiX", "nodes": len(points)}, (own, values))
 
     def scales(self) -> dict[str, float]:
-        """What turns the dimensionless fields into the part's length unit and Pa."""
         stress = float(np.linalg.norm(self.wrench)) / self.radius**2
         return {"displacement": stress / self.material.youngs_modulus * self.surface.radius, "stress": stress}
 
     def constrain(self, fields: Fields) -> None:
         fields["displacement"][self.fixed.points] = 0
 
-    def marks(self, points: NDArray, normals: NDArray) -> dict[str, NDArray]:
-        return {"fixed": self.fixed.covers(points, normals), "loaded": self.loaded.covers(points, normals)}
+    def derived(self, arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+        return {"von_mises": von_mises(arrays["stress"])} if "stress" in arrays else {}
 
-    def arrays(self, fields: Fields) -> dict[str, NDArray]:
-        mix = self.wrench @ self.cases / np.linalg.norm(self.wrench)
-        arrays = {}
-        for name, scale in self.scales().items():
-            size = fields[name].shape[2]  # one large product is much quicker than a small one for each point
-            weights = np.kron(scale * mix[:, None], np.eye(size)).astype(np.float32)
-            arrays[name] = fields[name].reshape(-1, len(weights)) @ weights
-        return arrays | {"von_mises": von_mises(arrays["stress"])}
-
-    def summary(self, arrays: dict[str, NDArray], response: Response) -> dict[str, Any]:
-        patches, fields = response.over_surface
-        spread, summary = self.arrays(fields), {"force": self.load.force, "moment": self.load.moment}
-        figures: dict[str, Any] = summary | {"moment_centre": self.loaded.centre}
-        for name, values in (
-            ("displacement", np.r_[lengths(arrays["displacement"]), lengths(spread["displacement"])]),
-            ("von_mises", np.r_[arrays["von_mises"], spread["von_mises"]]),
-        ):
-            figures |= {f"max_{name}": values.max(), f"max_{name}_at": self._place(values.argmax(), patches)}
-        warnings, peak, strength = [], figures["max_von_mises"], self.material.yield_strength
-        if strength is not None:
+    def summary(
+        self, arrays: dict[str, NDArray], spread: dict[str, NDArray], response: Response
+    ) -> dict[str, Any]:
+        figures: dict[str, Any] = {"force": self.load.force, "moment": self.load.moment}
+        figures["moment_centre"], warnings, strength = self.loaded.centre, [], self.material.yield_strength
+        for name in sorted({"displacement", "von_mises"} & arrays.keys()):
+            values = np.concatenate(
+                [lengths(a[name]) if a[name].ndim > 1 else a[name] for a in (arrays, spread)]
+            )
+            place = self.place(values.argmax(), response.over_surface[0])
+            figures |= {f"max_{name}": values.max(), f"max_{name}_at": place}
+        if strength and (peak := figures.get("max_von_mises")):
             figures["safety_factor"] = strength / peak
             if peak > strength:
                 warnings.append(
                     f"the peak stress, {figure(peak / 1e6)} MPa, is past yield ({figure(strength / 1e6)} MPa), "
                     "where linear theory ends"
                 )
-        if (share := figures["max_displacement"] / (2 * self.surface.radius)) > LARGE_DEFLECTION:
+        if (share := figures.get("max_displacement", 0) / (2 * self.surface.radius)) > LARGE_DEFLECTION:
             warnings.append(f"the deflection is {share:.0%} of the part's size, too large for linear theory")
-        if self.cases.shape[1] == 6:
+        if self.cases.shape[1] == 6 and "von_mises" in arrays:
             direction, stress = response.remember(_worst_force)
             figures["worst_force_direction"] = direction
             figures["worst_force_von_mises"] = stress * np.linalg.norm(self.load.force) / self.radius**2
         return figures | {"warnings": warnings}
 
     def headline(self, summary: dict[str, Any]) -> str:
-        parts = [f"Peak stress {figure(summary['max_von_mises'] / 1e6)} MPa"]
-        parts += [f"Deflection {figure(summary['max_displacement'])} {self.unit}"]
+        shown = (
+            ("Peak stress", "max_von_mises", 1e-6, "MPa"),
+            ("Deflection", "max_displacement", 1, self.unit),
+        )
+        parts = [
+            f"{title} {figure(summary[key] * scale)} {unit}"
+            for title, key, scale, unit in shown
+            if key in summary
+        ]
         parts += [f"Safety factor {figure(summary['safety_factor'])}"] if "safety_factor" in summary else []
         return "     ".join(parts)
 
@@ -195,7 +194,7 @@ class LoadProblem(Problem):
             "poissons_ratio": [self.material.poissons_ratio],
         }
 
-    def arrow(self) -> tuple[Arrow, NDArray | None]:
+    def arrow(self) -> Arrow:
         given = (("Force", self.load.force, "N"), ("Moment", self.load.moment, "N m"))
         parts = [
             (name, np.array(vector), np.linalg.norm(vector), unit)
@@ -203,11 +202,7 @@ class LoadProblem(Problem):
             if any(vector)
         ]
         label = ", ".join(f"{name} {figure(size)} {unit}" for name, _, size, unit in parts)
-        return Arrow(parts[0][1] / parts[0][2], label, self.loaded.centre), None
-
-    def _place(self, row: Any, patches: Patches) -> NDArray:
-        points = self.part.skin.points
-        return points[row] if row < len(points) else patches.points[row - len(points)]
+        return Arrow(parts[0][1] / parts[0][2], label, self.loaded.centre)
 
     def _faces_in(self, zone: Zone, points: NDArray, faces: NDArray, facets: Surface) -> NDArray:
         """The solver's faces in a zone, judged at their middles moved onto the part's own triangles."""

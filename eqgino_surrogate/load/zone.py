@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..geometry.faces import FACE_ARRAY, FaceMap
 from ..geometry.part import Part
-from ..geometry.quadrature import Patches, split
+from ..geometry.quadrature import Patches, split, unit
+from ..geometry.refine import detailed
 from ..geometry.surface import Surface
 from ..geometry.transfer import Locator
 from ..recent import Recent
@@ -22,7 +23,8 @@ PATCH_SIZE = 0.0207  # in radii of the part
 LEAST_PATCHES = 150
 SLACK = 1e-5  # of the radius: a face that lies on a region's boundary is in it
 MAX_OVERLAP = 0.02
-_zones: Recent[tuple["Zone", "Zone"]] = Recent(2)
+_zones: Recent["Zone"] = Recent(4)
+_pairs: Recent[tuple["Zone", "Zone"]] = Recent(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,18 @@ class Zone:
         inside = self._within(skin.points) & (skin.point_areas > 0)
         inside[skin.triangles[self.whole]] = True
         return inside[self.part.stand_in]
+
+    @cached_property
+    def lifted(self) -> pv.PolyData:
+        """Its triangles, moved just off the part so that they can be drawn over it."""
+        skin = self.part.skin
+        if self.volumes:  # their edges cut across large triangles
+            skin = detailed(skin)
+        inside = self.covers(skin.centroids, skin.normals) if self.volumes else self.whole
+        used, triangles = np.unique(skin.triangles[inside], return_inverse=True)
+        patch = Surface(skin.points[used], triangles.reshape(-1, 3))
+        lift = 0.003 * skin.radius * unit(patch.point_normals) if len(used) else 0
+        return Surface(patch.points + lift, patch.triangles).mesh()
 
     def covers(self, points: NDArray, normals: NDArray) -> NDArray:
         """Which of `(n, 3)` points on any tessellation of the part, with these normals, lie in it."""
@@ -138,15 +152,18 @@ def _triangles(mesh: pv.DataSet, part: Part, faces: FaceMap, piece: str | Patch 
     return (np.bincount(part.stand_in, mask, len(mask)) > 0)[skin.triangles].all(1)
 
 
-def zones(mesh: pv.DataSet, part: Part, fixed: Any, loaded: Any) -> tuple[Zone, Zone]:
-    """Where a part is held and where it is loaded, checked against each other. The last few are kept."""
-    names = [piece for piece in (*fixed, *loaded) if isinstance(piece, str)]
-    arrays = [np.packbits(marked(mesh, name)[0]) for name in names]
+def zone_of(mesh: pv.DataSet, part: Part, region: Any, role: str) -> Zone:
+    """`find_zone`, of which the last few are kept."""
+    arrays = [np.packbits(marked(mesh, piece)[0]) for piece in region if isinstance(piece, str)]
     arrays += [mesh.cell_data[FACE_ARRAY]] if FACE_ARRAY in mesh.cell_data else []
-    key = part, fixed, loaded, *(np.asarray(array).tobytes() for array in arrays)
-    return _zones.get(
-        key, lambda: _checked(find_zone(mesh, part, fixed, "fixed"), find_zone(mesh, part, loaded, "loaded"))
-    )
+    key = part, region, *(np.asarray(array).tobytes() for array in arrays)
+    return _zones.get(key, lambda: find_zone(mesh, part, region, role))
+
+
+def zones(mesh: pv.DataSet, part: Part, fixed: Any, loaded: Any) -> tuple[Zone, Zone]:
+    """Where a part is held and where it is loaded, checked against each other."""
+    pair = zone_of(mesh, part, fixed, "fixed"), zone_of(mesh, part, loaded, "loaded")
+    return _pairs.get(pair, lambda: _checked(*pair))
 
 
 def _checked(fixed: Zone, loaded: Zone) -> tuple[Zone, Zone]:

@@ -15,18 +15,26 @@ class EqGINO(nn.Module):
     >>> network = EqGINO(Config(resolution=8, channels=4, radius=0.4), features=2, outputs=1)
     >>> points, features = torch.rand(50, 3) - 0.5, torch.rand(50, 2)
     >>> latent = network.encode(points, features, torch.full((50,), 0.02))
-    >>> network.decode(latent, points, features).shape
+    >>> network.decode(latent, points, features)[0].shape
     torch.Size([50, 1])
     """
 
     feature_mean: Tensor
     feature_scale: Tensor
+    output_shift: Tensor
+    output_scale: Tensor
+    usual: Tensor
+    whitening: Tensor
 
     def __init__(self, config: Config, features: int, outputs: int) -> None:
         super().__init__()
         self.config, self.features, self.outputs = config, features, outputs
         self.register_buffer("feature_mean", torch.zeros(features))
         self.register_buffer("feature_scale", torch.ones(features))
+        self.register_buffer("output_shift", torch.zeros(outputs))
+        self.register_buffer("output_scale", torch.ones(outputs))
+        self.register_buffer("usual", torch.zeros(features))
+        self.register_buffer("whitening", torch.eye(features))
         grid, channels, width = Grid(config.resolution, config.extent), config.channels, config.head_width
         self.lift = nn.Sequential(
             nn.Linear(features, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels)
@@ -42,18 +50,36 @@ class EqGINO(nn.Module):
         self.output = nn.Linear(width, outputs)
         nn.init.normal_(self.output.weight, std=0.1 * width**-0.5)
         nn.init.zeros_(self.output.bias)
+        self.doubt = nn.Sequential(nn.Linear(width, 32), nn.SiLU(), nn.Linear(32, 1))
 
     def encode(self, points: Tensor, features: Tensor, areas: Tensor) -> Tensor:
         """The `(K, K, K, c)` latent field of `(n, 3)` points with `(n, f)` features and `(n,)` areas."""
         weights = areas / self.config.radius**2  # about one in all, over a plane through a node
         return self.fno(self.encoder(points, self.lift(self._scaled(features)), weights))
 
-    def decode(self, latent: Tensor, points: Tensor, features: Tensor) -> Tensor:
-        """`(n, outputs)` at `(n, 3)` points with `(n, f)` features."""
+    def decode(self, latent: Tensor, points: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+        """`(n, outputs)` at `(n, 3)` points with `(n, f)` features, and `(n,)` how far off they may be."""
         values = self.decoder(latent, points)
         if self.config.point_head:
             values = torch.cat([values, self._scaled(features)], 1)
-        return self.output(self.head(values))
+        hidden = self.head(values)
+        doubt = (self.doubt(hidden.detach())[:, 0].float() - 2).clamp(-7, 3).exp()
+        return self.output_shift + self.output_scale * self.output(hidden), doubt
+
+    def portrait(self, features: Tensor, areas: Tensor) -> Tensor:
+        """`(f,)` what a whole shape looks like: the mean of its features."""
+        return areas @ self._scaled(features) / areas.sum()
+
+    def meet(self, portraits: Tensor) -> None:
+        """Take `(k, f)` portraits as the usual shapes."""
+        self.usual = portraits.mean(0)
+        spread = (portraits - self.usual).T @ (portraits - self.usual) / len(portraits)
+        values, vectors = torch.linalg.eigh(spread)
+        self.whitening = vectors / (values + 0.02).sqrt()
+
+    def novelty(self, portraits: Tensor) -> Tensor:
+        """Mahalanobis's distance of `(..., f)` portraits from the usual shapes."""
+        return ((portraits - self.usual) @ self.whitening).norm(dim=-1)
 
     def _scaled(self, features: Tensor) -> Tensor:
         return (features - self.feature_mean) / self.feature_scale

@@ -55,7 +55,7 @@ class EqGNOEncoder(nn.Module):
         near = torch.stack(self.kernel.near(closeness[point, slot]), 1) * weights[point, None]
         far = self.kernel.far(self.grid.nodes(points)[node])
         kernel = (near[:, :, None] * far[:, None]).flatten(1) @ self.kernel.weight.flatten(0, 1)
-        terms = kernel * features.index_select(0, point)
+        terms = kernel.to(points.dtype) * features.index_select(0, point)
         size = (self.grid.resolution,) * 3
         return terms.new_zeros(size[0] ** 3, terms.shape[1]).index_add_(0, node, terms).unflatten(0, size)
 

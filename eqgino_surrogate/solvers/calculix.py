@@ -12,13 +12,13 @@ import pyvista as pv
 from numpy.typing import NDArray
 
 from ..errors import InputError, SolverError
+from ..formats.frd import read_frd
 from ..geometry.frame import Frame
 from ..geometry.mesher import run_mesher
 from ..geometry.quadrature import unit
 from ..geometry.refine import refined
 from ..geometry.surface import Surface
 from ..geometry.transfer import Locator
-from .frd import read_frd
 from .programs import require, run
 
 FIDELITIES = {"standard": 1200, "fine": 4800, "finest": 19200}  # triangles on a part with no tight curves

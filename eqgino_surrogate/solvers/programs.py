@@ -1,5 +1,6 @@
 """Find, install and run the solvers' executables."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -42,6 +43,7 @@ def install() -> None:
 def run(program: str, *arguments: str, folder: Path) -> str:
     """Run a solver's program in `folder` and return what it printed."""
     path = require(program)
+    logging.getLogger(__name__).info("Running %s", program)
     environment = dict(os.environ)
     if Path(path).is_relative_to(home()):
         environment["WM_PROJECT_DIR"] = str(home())  # all that OpenFOAM needs of conda's activation

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-import pyvista as pv
 from numpy.typing import NDArray
 
 from ..geometry.frame import Frame, frame_along
@@ -15,7 +14,7 @@ from ..geometry.surface import Surface
 from ..geometry.transfer import Transfer
 from ..learning.sample import Sheet
 from ..network import Config
-from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, tensor
+from ..problem import Arrow, Describe, Problem, Response, Solution, tensor
 from ..solvers.openfoam import FIDELITIES, solve_flow
 from ..values import figure
 from .condition import Wind
@@ -31,7 +30,6 @@ class WindProblem(Problem):
 
     physics = "wind"
     bundled_model = "airflow"
-    field_units: ClassVar[dict[str, str]] = {"pressure": "Pa", "wall_shear_stress": "Pa"}
     shown = "pressure"
 
     def __init__(self, part: Part, unit: str, wind: Wind) -> None:
@@ -40,14 +38,6 @@ class WindProblem(Problem):
         self.direction = np.array(wind.velocity) / wind.speed
         self.length = 2 * self.surface.radius * self.metres
         self.reynolds = wind.speed * self.length / wind.kinematic_viscosity
-
-    @classmethod
-    def from_result(cls, mesh: pv.DataSet, part: Part, unit: str) -> tuple[Problem, Fields]:
-        data = mesh.field_data
-        fluid = {name: data[name][0] for name in ("density", "kinematic_viscosity") if name in data}
-        problem = cls(part, unit, Wind(np.ravel(data["wind"]).tolist(), **fluid))
-        sizes, scale = {"pressure": 1, "wall_shear_stress": 3}, problem.wind.dynamic_pressure
-        return problem, {name: problem.point_field(mesh, name, size) / scale for name, size in sizes.items()}
 
     @property
     def surface(self) -> Surface:
@@ -59,10 +49,10 @@ class WindProblem(Problem):
 
     @property
     def key(self) -> Hashable:
-        return self.physics, *self.direction, self.reynolds
+        return *self.direction, self.reynolds, self.wind.up
 
     @property
-    def numbers(self) -> dict[str, float]:
+    def similarity(self) -> dict[str, float]:
         return {"Reynolds number": self.reynolds}
 
     def doubts(self) -> list[str]:
@@ -90,23 +80,44 @@ class WindProblem(Problem):
             Transfer(make_part(wall, "The solver's wall").skin, values), {"name": "OpenFOAM", **record}
         )
 
-    def arrays(self, fields: Fields) -> dict[str, NDArray]:
-        coefficient = fields["pressure"][:, 0, 0]
-        return {
-            "pressure": self.wind.dynamic_pressure * coefficient,
-            "pressure_coefficient": coefficient.copy(),
-            "wall_shear_stress": self.wind.dynamic_pressure * fields["wall_shear_stress"][:, 0],
-        }
+    @property
+    def up(self) -> NDArray | None:
+        return None if self.wind.up is None else np.divide(self.wind.up, np.linalg.norm(self.wind.up))
 
-    def summary(self, arrays: dict[str, NDArray], response: Response) -> dict[str, Any]:
-        patches, fields = response.over_surface
-        spread, dynamic = self.arrays(fields), self.wind.dynamic_pressure
+    def scales(self) -> dict[str, float]:
+        speed, length = self.wind.speed, self.length
+        turbulence = {
+            "k": speed**2,
+            "omega": speed / length,
+            "nut": speed * length,
+            "epsilon": speed**3 / length,
+        }
+        return {"pressure": self.wind.dynamic_pressure, "velocity": speed, **turbulence}
+
+    def derived(self, arrays: dict[str, NDArray]) -> dict[str, NDArray]:
+        return (
+            {"pressure_coefficient": arrays["pressure"] / self.wind.dynamic_pressure}
+            if "pressure" in arrays
+            else {}
+        )
+
+    def summary(
+        self, arrays: dict[str, NDArray], spread: dict[str, NDArray], response: Response
+    ) -> dict[str, Any]:
+        patches, dynamic = response.over_surface[0], self.wind.dynamic_pressure
+        flow = {
+            "dynamic_pressure": dynamic,
+            "reynolds_number": self.reynolds,
+            "reference_length": self.length,
+        }
+        if "pressure" not in arrays:
+            return flow
         areas = patches.areas[:, None] * self.metres**2
-        friction = spread["wall_shear_stress"] * areas
+        friction = spread.get("wall_shear_stress", np.zeros(3)) * areas
         pulls = friction - spread["pressure"][:, None] * patches.normals * areas
         force, centre = pulls.sum(0), self.frame.centre
         shadow = projected_area(self.surface, self.frame.axes) * self.metres**2
-        pressures = np.r_[spread["pressure"], arrays["pressure"][self.active]]
+        pressures = np.r_[arrays["pressure"], spread["pressure"]]
         summary = {
             "force": force,
             "friction_force": friction.sum(0),
@@ -116,11 +127,14 @@ class WindProblem(Problem):
             "drag_coefficient": force @ self.direction / (dynamic * shadow),
             "projected_area": shadow,
             "min_pressure": pressures.min(),
+            "min_pressure_at": self.place(pressures.argmin(), patches),
             "max_pressure": pressures.max(),
-            "dynamic_pressure": dynamic,
-            "reynolds_number": self.reynolds,
-            "reference_length": self.length,
+            "max_pressure_at": self.place(pressures.argmax(), patches),
+            **flow,
         }
+        if "wall_shear_stress" not in arrays:
+            del summary["friction_force"]
+            summary["warnings"] = ["the model knows no wall shear, so the force is that of pressure alone"]
         if self.wind.up is not None:
             side = np.cross(self.wind.up, self.direction)
             side /= np.linalg.norm(side)
@@ -133,21 +147,13 @@ class WindProblem(Problem):
         return summary
 
     def headline(self, summary: dict[str, Any]) -> str:
-        parts = [
-            f"{name} {figure(summary[name.lower()])} N"
-            for name in ("Drag", "Lift")
-            if name.lower() in summary
-        ]
-        return "     ".join([*parts, f"Cd {summary['drag_coefficient']:.2f}"])
+        parts = [f"{name.title()} {figure(summary[name])} N" for name in ("drag", "lift") if name in summary]
+        return "     ".join([*parts, f"Cd {summary['drag_coefficient']:.2f}"]) if parts else ""
 
     def conditions(self) -> dict[str, Any]:
         wind = self.wind
-        return {
-            "wind": wind.velocity,
-            "density": [wind.density],
-            "kinematic_viscosity": [wind.kinematic_viscosity],
-        }
+        fluid = {"density": [wind.density], "kinematic_viscosity": [wind.kinematic_viscosity]}
+        return {"wind": wind.velocity, **fluid} | ({} if wind.up is None else {"up": wind.up})
 
-    def arrow(self) -> tuple[Arrow, NDArray | None]:
-        up = None if self.wind.up is None else np.array(self.wind.up)
-        return Arrow(self.direction, f"Wind {self.wind.speed:.3g} m/s"), up
+    def arrow(self) -> Arrow:
+        return Arrow(self.direction, f"Wind {self.wind.speed:.3g} m/s")

@@ -1,0 +1,1 @@
+"""Folders of solved cases, as solvers and publishers leave them."""

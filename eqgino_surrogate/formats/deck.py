@@ -1,0 +1,93 @@
+"""What solver decks have in common: numbered nodes and elements, and named sets of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from re import Pattern
+
+import numpy as np
+import pyvista as pv
+
+from ..errors import InputError
+from .limits import check_nesting, check_points
+
+NOTES_ARRAY = "reader_notes"
+MAX_SETS = 200
+SOLIDS = {
+    4: pv.CellType.TETRA,
+    5: pv.CellType.PYRAMID,
+    6: pv.CellType.WEDGE,
+    8: pv.CellType.HEXAHEDRON,
+    10: pv.CellType.QUADRATIC_TETRA,
+    13: pv.CellType.QUADRATIC_PYRAMID,
+    15: pv.CellType.QUADRATIC_WEDGE,
+    20: pv.CellType.QUADRATIC_HEXAHEDRON,
+}
+SHELLS = {
+    3: pv.CellType.TRIANGLE,
+    4: pv.CellType.QUAD,
+    6: pv.CellType.QUADRATIC_TRIANGLE,
+    8: pv.CellType.QUADRATIC_QUAD,
+}
+
+
+@dataclass
+class Deck:
+    """Nodes and elements under any keys."""
+
+    nodes: dict[Hashable, list[float]] = field(default_factory=dict)
+    elements: dict[Hashable, tuple[pv.CellType, list]] = field(default_factory=dict)
+    node_sets: dict[str, list] = field(default_factory=lambda: defaultdict(list))
+    element_sets: dict[str, list] = field(default_factory=lambda: defaultdict(list))
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def mesh(self, path: Path) -> pv.UnstructuredGrid:
+        """The solids, or the shells if there are none, with each set as an array of ones and zeros."""
+        check_points(len(self.nodes), path)
+        solid = {key: value for key, value in self.elements.items() if value[0] in SOLIDS.values()}
+        elements = solid or self.elements
+        skipped = self.skipped + Counter({"shell elements": len(self.elements) - len(elements)})
+        if not elements:
+            raise ValueError(
+                f"it holds no solid or shell elements{', only ' * bool(skipped)}{', '.join(skipped)}"
+            )
+        rows = {key: row for row, key in enumerate(self.nodes)}
+        if lost := next((node for _, nodes in elements.values() for node in nodes if node not in rows), None):
+            raise ValueError(f"an element uses the node {lost}, which it lacks")
+        cells = [value for _, nodes in elements.values() for value in (len(nodes), *map(rows.get, nodes))]
+        kinds = [kind for kind, _ in elements.values()]
+        mesh = pv.UnstructuredGrid(cells, kinds, np.array(list(self.nodes.values()), float))
+        places = {key: row for row, key in enumerate(elements)}
+        for sets, numbers, data in (
+            (self.node_sets, rows, mesh.point_data),
+            (self.element_sets, places, mesh.cell_data),
+        ):
+            for name, members in list(sets.items())[:MAX_SETS]:
+                if found := [numbers[key] for key in members if key in numbers]:
+                    data.set_array(np.isin(np.arange(len(numbers)), found).astype(np.uint8), name)
+            skipped += Counter({f"sets after the first {MAX_SETS}": len(sets) - MAX_SETS})
+        if skipped:
+            mesh.field_data[NOTES_ARRAY] = [f"left out {count} {kind}" for kind, count in skipped.items()]
+        return mesh
+
+
+def lines_of(
+    path: Path, include: Pattern[str], root: Path | None = None, seen: list[Path] | None = None
+) -> Iterator[str]:
+    """A deck's lines, with those of the files that it includes from its own folder or below."""
+    root, seen = root or path.resolve().parent, [] if seen is None else seen
+    seen.append(path.resolve())
+    check_nesting(seen.count(seen[-1]), path)
+    # Latin-1 takes any byte, and only comments and names go beyond ASCII.
+    for line in path.read_bytes().removeprefix(b"\xef\xbb\xbf").decode("latin-1").splitlines():
+        if found := include.match(line):
+            name = found[1].strip().strip("'\"").replace("\\", "/")
+            target = (path.parent / name).resolve()
+            if not target.is_relative_to(root) or not target.is_file():
+                raise InputError(
+                    f"The deck includes {name}, which is not in its folder. Put it beside the deck."
+                )
+            yield from lines_of(target, include, root, seen)
+        else:
+            yield line

@@ -1,0 +1,108 @@
+"""How far a model can be trusted: errors on cases that it has not seen, turned into bounds.
+
+The network estimates its own error at each point. Split conformal prediction then finds the factor
+on that estimate which holds for nine unseen cases in ten.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..network import EqGINO
+from .sample import DOUBT, Case, Sample, relative_error, von_mises
+from .task import Task
+
+COVERAGE = 0.9
+SCATTER = 0.45  # of log(error / estimate), 1.28 times a typical 0.35: stands in where cases are too few
+NOVELTY_MARGIN = 2.0  # times the strangest shape seen
+SCALED = ("force", "max_displacement")  # figures whose error grows with the main field's
+
+
+def estimate(doubt: Tensor, main: Tensor, weights: Tensor) -> float:
+    """The relative L2 error that `(n, ...)` doubts imply for the main field."""
+    return math.sqrt(_mean_square(doubt, weights) / max(_mean_square(main, weights), 1e-60))
+
+
+def figures(fields: dict[str, Tensor], normals: Tensor, areas: Tensor) -> dict[str, tuple[Tensor, Tensor]]:
+    """Forces and peaks of `(n, components)` fields, each with the size that its error is a share of."""
+    found = {}
+    if (pressure := fields.get("pressure")) is not None:
+        force = areas @ (fields.get("wall_shear_stress", 0) - pressure * normals)
+        found["force"] = force, areas @ pressure[:, 0].abs()
+        found |= {
+            f"{end.__name__}_pressure": (end(pressure), end(pressure).abs()) for end in (torch.min, torch.max)
+        }
+    for name in ("displacement", "von_mises"):
+        if name in fields:
+            peak = fields[name].norm(dim=1).max()
+            found[f"max_{name}"] = peak, peak
+    return found
+
+
+@torch.inference_mode()
+def score(network: EqGINO, task: Task, sample: Sample) -> dict[str, float]:
+    """A case's errors: Eq. 14 by area for each field, those of its figures, and the network's `estimate`."""
+    predicted, weights = sample.predict(network), sample.weights
+    sides = []
+    for fields in (predicted, sample.targets):
+        side = {t.name: fields[t.name][:, 0].exp() if t.log else fields[t.name][:, 0] for t in task.targets}
+        sides.append(side | ({"von_mises": von_mises(side["stress"])} if "stress" in side else {}))
+    ours, truth = sides
+    root = weights.sqrt()[:, None]
+    row = {name: relative_error(root * ours[name], root * truth[name]).item() for name in truth}
+    true_figures = figures(truth, sample.normals, weights)
+    for name, (value, size) in figures(ours, sample.normals, weights).items():
+        row[name] = ((value - true_figures[name][0]).norm() / size.clamp_min(1e-30)).item()
+    doubt = predicted[DOUBT] * sample.doubt_unit
+    return row | {"estimate": estimate(doubt, predicted[task.main], weights)}
+
+
+def calibrate(
+    network: EqGINO, task: Task, learn: Sequence[Case], test: Sequence[Case]
+) -> tuple[dict[str, float], dict[str, Any]]:
+    """The mean errors on the test cases, and the factors that make bounds of estimates.
+
+    It also teaches the network what the shapes that it has met look like.
+    """
+    rows = [score(network, task, case.sample()) for case in test]
+    table = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    estimates = table.pop("estimate")
+    fields = [name for name in table if name in {"von_mises", *(target.name for target in task.targets)}]
+    margins = {
+        name: upper_bound(errors / estimates if name in SCALED else errors)
+        for name, errors in table.items()
+        if name not in fields
+    }
+    with torch.no_grad():
+        portraits = torch.stack(
+            [network.portrait(s.features, s.areas) for s in map(Case.sample, [*learn, *test])]
+        )
+        network.meet(portraits[: len(learn)])
+        strangest = network.novelty(portraits).max().item()
+    factors = {
+        "error": upper_bound(table[task.main] / estimates),
+        "margins": margins,
+        "novelty": NOVELTY_MARGIN * strangest,
+    }
+    return {name: float(table[name].mean()) for name in fields}, factors
+
+
+def upper_bound(values: np.ndarray) -> float:
+    """What a further value of the same kind stays under nine times in ten.
+
+    >>> upper_bound(np.arange(1.0, 20))
+    18.0
+    """
+    rank = math.ceil(COVERAGE * (len(values) + 1))
+    if rank <= len(values):
+        return float(np.sort(values)[rank - 1])
+    typical = np.exp(np.log(values + 1e-9).mean())
+    return float(max(values.max(), typical * math.exp(SCATTER * math.sqrt(1 + 1 / len(values)))))
+
+
+def _mean_square(values: Tensor, weights: Tensor) -> float:
+    return (weights.double() @ values.flatten(1).double().square().sum(1)).item()

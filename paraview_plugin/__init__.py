@@ -1,0 +1,1 @@
+"""The ParaView filter, its installer and its batch scripts."""

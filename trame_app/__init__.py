@@ -1,0 +1,1 @@
+"""The browser app. `gateway.py` gives each browser tab a process of its own, which runs `session.py`."""

@@ -1,0 +1,415 @@
+"""One engineer's work: the open designs, the newest question, and its answer.
+
+Computing happens in threads, so the page stays live. While one answer is being worked out, further
+changes only mark the session as stale; the next round takes the newest values.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import eqgino_surrogate as eq
+
+from . import inputs, scene, solver
+from .inputs import BUNDLED, LOOK, QUESTION, Design
+from .scene import Panel, Shape
+from .uploads import MODEL_TYPE, Uploads
+
+VIEWS = 3
+SWEEP = range(-180, 180, 15)
+BRACKET = [("fixed", "faces:11,12,13,14"), ("loaded", "faces:23")]
+
+
+class Session:
+    """Its public methods are what the page can call."""
+
+    def __init__(
+        self, server: Any, file: str, units: str | None, models: list[str], device: str | None
+    ) -> None:
+        self.state, self.device, self.uploads = server.state, device, Uploads()
+        self.models = {Path(path).name: Path(path) for path in models}
+        self.designs: list[Design] = []
+        self.panels: list[Panel] = []
+        self.results: list[tuple[Any, Any]] = []  # each design's case and result
+        self.shapes: dict[Design, Shape] = {}
+        self.tasks: dict[str, asyncio.Task] = {}
+        self.swept: list[dict[str, Any]] = []
+        self.stale, self.refused = {"answer": False, "picture": False}, False
+        self.swept_from: object = None
+        self.last_picked: Design | None = None
+        self.state.update(deepcopy(QUESTION | LOOK))
+        self.state.update(
+            {"designs": [], "views": 0, "legend": None, "message": "", "busy": True, "tool": "probe"}
+        )
+        self.state.update(
+            {
+                "sweep": None,
+                "solving": "",
+                "probe": None,
+                "fields": [],
+                "answers": 0,
+                "scale": "",
+                "worst": None,
+            }
+        )
+        self.state.update(
+            {"models": [BUNDLED, *self.models], "vector": ["", "", ""], "refused": False, "framed": 0}
+        )
+        self.state.update(
+            {
+                f"view{i}_{key}": None
+                for i in range(VIEWS)
+                for key in ("points", "normals", "polys", "colours", "regions", "lines", "info")
+            }
+        )
+        self.state.change(*QUESTION)(self._asked)
+        self.state.change(*LOOK)(self._looked)
+        server.controller.on_server_ready.add(
+            lambda **_: self._spawn("open", self._open(Path(file), Path(file).name, 0, units))
+        )
+
+    def close(self) -> None:
+        """Stop the solver and remove the uploads."""
+        for pid in list(solver.running):
+            solver.stop(pid)
+        self.uploads.close()
+
+    def example(self, name: str) -> None:
+        """Open a bundled part."""
+        self._spawn("open", self._open(eq.example(name), eq.example(name).name, 0))
+
+    def begin_upload(self, name: str, size: int) -> bool:
+        """Whether the page may send this file."""
+        self.uploads.begin(name, size)
+        return True
+
+    async def upload(self, piece: bytes, slot: int) -> bool:
+        """Take the next piece of a part or a model. `slot` 1 is the design to compare with."""
+        if self.uploads.add(piece):
+            path, name = self.uploads.path, self.uploads.name
+            if path.suffix == MODEL_TYPE:
+                self.models[name] = path
+                self._set(models=[BUNDLED, *self.models], model=name)
+                self._asked()
+            else:
+                self._spawn("open", self._open(path, name, int(bool(slot))))
+        return True
+
+    def close_second(self) -> None:
+        """Stop comparing."""
+        del self.designs[1:]
+        self._asked()
+
+    def set_unit(self, slot: int, unit: str) -> None:
+        """Correct a design's length unit."""
+        if unit in eq.METRES and not self.designs[slot].own_unit:
+            self.designs[slot].unit = unit
+            self._asked()
+
+    def aim(self, vector: list[Any], with_size: bool = False) -> None:
+        """Point the wind or the force along a typed or dragged vector."""
+        yaw, pitch, size = inputs.angles(vector)
+        sized = {"speed" if self.state.physics == "wind" else "force": size} if with_size else {}
+        self._set(
+            **({"yaw": yaw, "pitch": pitch} if with_size else {"yaw": round(yaw), "pitch": round(pitch)}),
+            **sized,
+        )
+
+    async def click(self, view: int, start: list[float], end: list[float]) -> None:
+        """Probe the field where a ray meets the part, or hold or load the face there."""
+        panel, tool = self.panels[view], self.state.tool if self.state.physics == "load" else "probe"
+        assert panel.drawn is not None
+        hit = await asyncio.to_thread(
+            panel.shape.hit, panel.drawn, np.array(start, float), np.array(end, float)
+        )
+        if hit and tool in ("fixed", "loaded"):
+            panel.design.picks.append(
+                (tool, await asyncio.to_thread(eq.region_at, panel.design.mesh, hit[1]))
+            )
+            self.last_picked = panel.design
+            self._asked()
+        else:
+            self._set(probe=hit and {"view": view, "row": hit[0]})
+            self._looked()
+
+    def undo(self, everything: bool = False) -> None:
+        """Take back the last pick, or all."""
+        for design in sorted(self.designs, key=lambda design: design is not self.last_picked):
+            had = len(design.picks)
+            del design.picks[0 if everything else -1 :]
+            if had and not everything:
+                break
+        self._asked()
+
+    def start_sweep(self) -> None:
+        """Turn the wind or the force all the way round."""
+        self._spawn("sweep", self._sweep())
+
+    def toggle_check(self) -> None:
+        """Start the solver, cancel it, or go back from its result."""
+        if self.state.solving:
+            self.tasks["check"].cancel()
+        elif len(self.panels) > len(self.designs):
+            self._asked()
+        elif self.results and self.results[0][0]:
+            self._spawn("check", self._check())
+
+    async def download(self, kind: str) -> dict[str, Any]:
+        """The name and bytes of the first design's `vtp`, `csv` or `json`."""
+        (case, result), design = self.results[0], self.designs[0]
+        if result is None:
+            raise eq.InputError("There is no result to download yet.")
+
+        def data() -> bytes:
+            if kind == "json":
+                return (
+                    replace(case, geometry=design.name, model=case.model and self.state.model)
+                    .to_json()
+                    .encode()
+                )
+            if kind == "csv":
+                rows = [
+                    {"design": d.name, **eq.row_of(r.summary)}
+                    for d, (_, r) in zip(self.designs, self.results, strict=False)
+                    if r
+                ]
+                return eq.csv_text([{"design": design.name, **row} for row in self.swept] or rows).encode(
+                    "utf-8-sig"
+                )
+            result.save(path := self.uploads.folder / "result.vtp")
+            content = path.read_bytes()
+            path.unlink()
+            return content
+
+        ending = {"json": "case.json", "csv": "summary.csv"}.get(kind, "result.vtp")
+        return {"name": f"{Path(design.name).stem}-{ending}", "data": await asyncio.to_thread(data)}
+
+    def guarded(self, call: Callable[..., Any]) -> Callable[..., Coroutine]:
+        """A method whose errors reach the page as a message."""
+
+        async def run(*arguments: Any) -> Any:
+            try:
+                answer = call(*arguments)
+                return await answer if asyncio.iscoroutine(answer) else answer
+            except (eq.InputError, eq.SolverError) as error:
+                self._set(message=self._public(error))
+            except Exception:
+                logging.exception("The app failed")
+                self._set(message="That failed unexpectedly. The server's output has the details.")
+            return None
+
+        return run
+
+    async def _open(self, path: Path, name: str, slot: int, units: str | None = None) -> None:
+        self._set(busy=True)
+        try:
+            design = await asyncio.to_thread(Design.open, path, name, units)
+            self.designs[slot : slot + 1] = [design]
+            if slot == 0:
+                design.picks = list(BRACKET) if path == eq.example("bracket") else design.picks
+                physics = (
+                    "load" if design.picks else "wind" if path == eq.example("van") else self.state.physics
+                )
+                self._set(
+                    physics=physics, turn=[0, 0, 0], tool="probe" if design.picks else "fixed", locked=False
+                )
+            self._set(message="", framed=self.state.framed + 1)
+            self._asked()
+        finally:
+            self.uploads.keep([*self.models.values(), *(design.path for design in self.designs)])
+            self._set(busy=any(self.stale.values()))
+
+    def _asked(self, **_: Any) -> None:
+        self.stale["answer"] = True
+        self._looked()
+
+    def _looked(self, **_: Any) -> None:
+        self.stale["picture"] = True
+        if self.designs and ("refresh" not in self.tasks or self.tasks["refresh"].done()):
+            self._spawn("refresh", self._refresh())
+
+    async def _refresh(self) -> None:
+        try:
+            while self.stale["picture"]:
+                asked, self.stale = self.stale["answer"], {"answer": False, "picture": False}
+                values = {key: deepcopy(self.state[key]) for key in (*QUESTION, *LOOK, "probe")}
+                if asked:
+                    self._outdate(values)
+                    self._set(busy=True, designs=[design.row() for design in self.designs])
+                    await asyncio.to_thread(self._answer, values, list(self.designs))
+                self._set(**await asyncio.to_thread(self._picture, values))
+        finally:
+            self._set(busy=False)
+
+    def _outdate(self, values: dict[str, Any]) -> None:
+        """Drop the solver's run, and a sweep that more than the yaw has moved from."""
+        if "check" in self.tasks:
+            self.tasks["check"].cancel()
+        if "sweep" in self.tasks and self.swept_from != self._sweep_key(values):
+            self.tasks["sweep"].cancel()
+            self.swept = []
+            self._set(sweep=None)
+
+    def _answer(self, values: dict[str, Any], designs: list[Design]) -> None:
+        results, panels, self.refused = [], [], False
+        for design in designs:
+            case = result = None
+            try:
+                case = inputs.case_of(values, design, self.models)
+                result = case and inputs.predict(case, design, self.device)
+                missing = "held" if not design.region("fixed") else "loaded"
+                note = "" if case else f"Click the faces or holes where the part is {missing}."
+            except eq.InputError as error:
+                self.refused |= isinstance(error, eq.OutOfRangeError)
+                note = self._public(error).replace("The mesh", design.name).split(" Then use solve")[0]
+            surface = result.surface if result else eq.surface_of(design.mesh)
+            if design not in self.shapes or self.shapes[design].count != surface.n_points:
+                self.shapes[design] = Shape(surface)
+            results.append((case, result))
+            panels.append(
+                Panel(
+                    design,
+                    self.shapes[design],
+                    design.name,
+                    result and surface,
+                    result and result.summary,
+                    note=note,
+                )
+            )
+        self.results, self.panels, self.shapes = (
+            results,
+            panels,
+            {design: self.shapes[design] for design in designs},
+        )
+
+    def _picture(self, look: dict[str, Any]) -> dict[str, Any]:
+        panels, changes = self.panels, {"answers": self.state.answers + 1, "refused": self.refused}
+        if result := next((result for _, result in self.results if result), None):
+            changes["fields"] = [
+                {"value": name, "title": eq.legend_of(name, result.summary)[0]} for name in result.fields
+            ]
+            if look["field"] not in result.fields:
+                changes |= {"field": result.shown, "locked": False}
+        look = look | changes
+        limits = scene.limits_of(panels, look["field"])
+        try:
+            turn = inputs.attitude(look)
+            size = eq.number(look["speed" if look["physics"] == "wind" else "force"] or 0, "size")
+            changes["vector"] = [
+                float(f"{part:.4g}") for part in size * inputs.direction(look["yaw"], look["pitch"])
+            ]
+            limits = [eq.number(end, "limit") for end in look["limits"]] if look["locked"] else limits
+        except eq.InputError:  # a box is half typed
+            turn = np.eye(3)
+        changes |= {} if look["locked"] else {"limits": limits}
+        radius = max(panel.design.mesh.length / 2 * eq.METRES[panel.design.unit] for panel in panels)
+        summary = result.summary if result else {}
+        scale = float(
+            f"{look['warp'] / 400 * panels[0].design.mesh.length / summary.get('max_displacement', np.inf):.2g}"
+        )
+        worst = summary.get("worst_force_direction")
+        changes |= {"scale": eq.figure(scale) if scale else "", "worst": worst and (turn @ worst).tolist()}
+        for number, panel in enumerate(panels):
+            view = scene.draw(panel, look, limits, turn, radius, scale)
+            probe, values = look["probe"], panel.values(look["field"])
+            if (
+                probe
+                and values is not None
+                and probe["row"] < len(values)
+                and panel.shape is panels[probe["view"] % len(panels)].shape
+            ):
+                assert panel.drawn is not None
+                view["info"]["labels"].append(
+                    {
+                        "at": panel.drawn[probe["row"]].tolist(),
+                        "text": eq.figure(values[probe["row"]]),
+                        "probe": True,
+                    }
+                )
+            changes |= {f"view{number}_{key}": value for key, value in view.items()}
+        return changes | {"views": len(panels), "legend": scene.legend(panels, look, limits)}
+
+    def _sweep_key(self, values: dict[str, Any]) -> object:
+        return (
+            [values[key] for key in QUESTION if key != "yaw"],
+            self.designs[0],
+            self.designs[0].unit,
+            [*self.designs[0].picks],
+        )
+
+    async def _sweep(self) -> None:
+        values, design = {key: deepcopy(self.state[key]) for key in QUESTION}, self.designs[0]
+        key, title, factor = (
+            ("drag", "Drag (N)", 1)
+            if values["physics"] == "wind"
+            else ("max_von_mises", "Peak stress (MPa)", 1e-6)
+        )
+        self.swept, self.swept_from, found = [], self._sweep_key(values), {}
+        for done, yaw in enumerate(SWEEP, 1):
+            if not (case := inputs.case_of(values | {"yaw": yaw}, design, self.models)):
+                raise eq.InputError("Pick where the part is held and loaded first.")
+            try:
+                summary = (await asyncio.to_thread(inputs.predict, case, design, self.device)).summary
+                found |= {yaw: factor * summary[key]} if key in summary else {}
+                self.swept.append({"yaw [deg]": yaw, **eq.row_of(summary)})
+            except eq.OutOfRangeError as error:
+                self.swept.append({"yaw [deg]": yaw, "error": str(error)})
+            top = max(found.values(), default=1)
+            points = [
+                {"yaw": a, "share": value / top, "text": eq.figure(value), "worst": value == top}
+                for a, value in found.items()
+            ]
+            self._set(
+                sweep={"title": title, "top": eq.figure(top), "points": points, "done": done / len(SWEEP)}
+            )
+
+    async def _check(self) -> None:
+        (case, result), panel, began = self.results[0], self.panels[0], time.monotonic()
+        self._set(solving="Starting the solver")
+        try:
+            surface, summary = await solver.solve(
+                case,
+                self.uploads.folder,
+                lambda stage: self._set(solving=f"{stage} ({time.monotonic() - began:.0f} s in)"),
+            )
+        finally:
+            self._set(solving="")
+        solved = replace(panel, title="Solver", surface=surface, summary=summary, note="")
+        self.panels = [replace(panel, title="Prediction"), solved]
+        if result:
+            difference = surface.copy(deep=False)
+            difference.clear_point_data()
+            for name in set(result.fields) & set(surface.point_data):
+                difference.point_data[name] = result.surface[name] - surface[name]
+            main = next(iter(result.summary["field_units"]))
+            error = np.linalg.norm(difference[main]) / np.linalg.norm(surface[main])
+            note = f"The {main} differs by {error:.0%}. Colours run from zero over the legend's span."
+            self.panels.append(
+                replace(solved, title="Difference", surface=difference, difference=True, note=note)
+            )
+        else:
+            self._set(field="pressure" if summary["physics"] == "wind" else "von_mises")
+        self._looked()
+
+    def _spawn(self, name: str, work: Coroutine) -> None:
+        if name in self.tasks:
+            self.tasks[name].cancel()
+        self.tasks[name] = asyncio.create_task(self.guarded(lambda: work)())
+
+    def _set(self, **changes: Any) -> None:
+        with self.state:
+            self.state.update(changes)
+
+    def _public(self, error: Exception) -> str:
+        """An error's text with the user's names in place of the server's paths."""
+        text = str(error)
+        for name, path in (*self.models.items(), *((design.name, design.path) for design in self.designs)):
+            text = text.replace(str(path), name)
+        return text
