@@ -78,7 +78,7 @@ class Surroundings:
 class GuessedFeatures:
     """Describes points by the first guess, which the bases scale, turn and mix."""
 
-    def __init__(self, config: Config, setting: Setting, guess: VoxelSolution) -> None:
+    def __init__(self, setting: Setting, guess: VoxelSolution, coarse: Sheet) -> None:
         voxels = self.voxels = guess.voxels
         self.poissons_ratio, like = setting.poissons_ratio, setting.skin.points
         self.surroundings = Surroundings(setting, SHAPE_SCALES)
@@ -99,12 +99,12 @@ class GuessedFeatures:
 
         # The grid is too stiff where it works hardest or fits worst. Each matrix here is the work of
         # such places as a share of all the work; it carries their error to the rest of the part.
-        points, normals = setting.skin.points.T, normalize(setting.skin.normals).T
+        points, normals = coarse.points.T, normalize(coarse.normals).T
         _, stress = self._respond(points)
         normals = self.axes.T.to(like) @ normals
         near, _ = self.surroundings(points, normals)
         traction = (stress * normals[:, None]).sum(1)
-        weights = setting.skin.areas * voxels.spacing
+        weights = coarse.areas * voxels.spacing
         free = (1 - near[1] - near[2]).clamp_min(0)
         works = [turn.T @ guess.support_work @ turn]
         for response, weight in (

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..geometry.frame import Frame, frame_along
 from ..geometry.part import Part, make_part
-from ..geometry.quadrature import Patches
+from ..geometry.quadrature import merge
 from ..geometry.surface import Surface, lengths
 from ..geometry.transfer import Transfer
 from ..learning.sample import Sheet
@@ -100,7 +100,7 @@ class LoadProblem(Problem):
             return PlainFeatures(config, setting)
         points = frame.to_local(self.surface.points)
         guess = first_guess.solve(points, self.surface.triangles, self.patches, fixed, loaded, ratio)
-        return GuessedFeatures(config, setting, guess)
+        return GuessedFeatures(setting, guess, sheet_of(merge(self.patches, 0.0577), device))
 
     def solve(self, fidelity: str) -> Solution:
         points, cells = calculix.fill(self.surface, self.part.cad_file, fidelity)
