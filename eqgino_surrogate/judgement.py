@@ -7,7 +7,7 @@ import torch
 
 from .learning.model import Card
 from .learning.sample import DOUBT
-from .learning.trust import SCALED, estimate, figures
+from .learning.trust import PEAKS, estimate, figures
 from .problem import Problem, Response
 
 MAX_ERROR = 0.5
@@ -38,36 +38,27 @@ class Judgement:
         )
         scale = problem.scales()[main.like] if main.like else 1.0
         unit = scale * problem.doubt_unit(spread[main.name] / scale, patches.areas)
-        self.estimate = estimate(unit * torch.as_tensor(fields[DOUBT]), self.spread[main.name], self.areas)
-        self.error = card.trust["error"] * self.estimate
-        self.local = np.float32(
-            card.trust["error"] * unit
-        )  # turns the network's doubt into the main field's unit
+        own = estimate(unit * torch.as_tensor(fields[DOUBT]), self.spread[main.name], self.areas)
+        self.tempered, self.direction = own ** card.trust["power"], torch.as_tensor(problem.arrow().direction).float()
+        self.error = card.trust["error"] * self.tempered
+        self.local = np.float32(self.error / own * unit)  # turns the network's doubt into the main field's unit
         self.doubts = []
         if novelty > card.trust["novelty"]:
             self.doubts.append("the shape is of a kind that the model has not met")
         if not self.error <= MAX_ERROR:
-            self.doubts.append(f"the expected error is {self.error:.0%}, above {MAX_ERROR:.0%}")
+            self.doubts.append(f"the expected error is {self.error:.1%}, above {MAX_ERROR:.0%}")
 
     def intervals(self, summary: dict[str, Any]) -> dict[str, list[Any]]:
         """For the forces and peaks of a summary, the low and high ends between which nine in ten lie."""
-        widths = {}
-        for name, (_, size) in figures(self.spread, self.normals, self.areas).items():
-            share = self.margins[name] * (self.estimate if name in SCALED else 1)
-            widths[name] = share * (size.item() if name == "force" else abs(summary[name]))
-        if "force" in widths:
-            widths |= dict.fromkeys(("drag", "lift", "side_force"), widths["force"])
-            widths["drag_coefficient"] = (
-                widths["force"] / summary["dynamic_pressure"] / summary["projected_area"]
-            )
-        found = {
-            name: np.add.outer((-width, width), summary[name])
-            for name, width in widths.items()
-            if name in summary
-        }
-        for name in found.keys() & {"max_displacement", "max_von_mises"}:
-            found[name] = found[name].clip(0)
+        found = {}
+        for name, (_, size) in figures(self.spread, self.normals, self.areas, self.direction).items():
+            ends = self.margins[name] * self.tempered * np.array([-1, 1])
+            if name.startswith(PEAKS):
+                found[name] = np.sort(summary[name] * np.exp(ends))
+            for key in {"force": ("force", "lift", "side_force"), "drag": ("drag",)}.get(name, ()):
+                found |= {key: np.add.outer(ends * size.item(), summary[key])} if key in summary else {}
+        if "drag" in found:
+            found["drag_coefficient"] = found["drag"] / summary["dynamic_pressure"] / summary["projected_area"]
         if "safety_factor" in summary:
-            peaks = found["max_von_mises"][::-1].clip(0.1 * summary["max_von_mises"])
-            found["safety_factor"] = summary["safety_factor"] * summary["max_von_mises"] / peaks
+            found["safety_factor"] = summary["safety_factor"] * summary["max_von_mises"] / found["max_von_mises"][::-1]
         return {name: ends.tolist() for name, ends in found.items()}

@@ -158,6 +158,12 @@ class Problem(ABC):
         points = self.part.skin.points
         return points[row] if row < len(points) else patches.points[row - len(points)]
 
+    @property
+    def repairs(self) -> list[str]:
+        """What was done to the part to make its surface."""
+        joined = self.surface.points is not self.part.skin.points
+        return [*self.part.repairs, *["joined bodies that touch or overlap"] * joined]
+
     def limits(self) -> list[str]:
         """Reasons, if any, why no model can answer, though a solver can."""
         return []

@@ -54,7 +54,7 @@ class Result:
             **({"intervals": judgement.intervals(figures)} if judgement else {}),
             "length_unit": problem.unit,
             "field_units": {t.name: problem.unit if t.unit == "length" else t.unit for t in response.targets},
-            "repairs": [*map(str, mesh.field_data.get(NOTES_ARRAY, ())), *problem.part.repairs],
+            "repairs": [*map(str, mesh.field_data.get(NOTES_ARRAY, ())), *problem.repairs],
             "warnings": warnings,
         }
         self.fields = list(arrays)

@@ -77,17 +77,15 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
     if len(triangles) == 0:
         raise InputError(f"{name} has no faces or solid cells. Give a surface or a volume mesh.")
 
-    stand_in, repairs = np.arange(len(points)), []
-    closed = topology.is_closed(triangles)
-    if not closed:
-        stand_in = topology.weld(points, triangles, WELD_TOLERANCE * mesh.length)
+    stand_in, shells, repairs = np.arange(len(points)), None, []
+    if not (closed := topology.is_tidy(triangles)):
+        stand_in = topology.weld(points, triangles, WELD_TOLERANCE * np.ptp(points[triangles[:, 0]], axis=0).max())
         kept = topology.distinct(stand_in[triangles])
         if dropped := len(triangles) - len(kept):
             repairs.append(f"left out {dropped} repeated or collapsed triangles")
-        welded, cells = stand_in[triangles[kept]], cells[kept]
-        triangles = topology.rewind(welded)
-        if (triangles != welded).any():
-            repairs.append("made the winding of the triangles agree")
+        triangles, cells = stand_in[triangles[kept]], cells[kept]
+        if len(triangles) and not topology.is_tidy(triangles):
+            triangles, cells, shells = _untangled(points, triangles, cells, repairs)
         closed = topology.is_closed(triangles)
 
     surface = Surface(points, triangles)
@@ -103,7 +101,7 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
             )
         repairs.append(f"bridged openings of {share:.2%} of the area")
 
-    shells = surface.shells
+    shells = surface.shells if shells is None else shells
     volumes = np.bincount(shells, surface.volumes)
     if np.abs(volumes).sum() < 1e-6 * area**1.5:
         raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")
@@ -118,6 +116,19 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
         in_cells[_cell_lists(mesh)[0][1]] = True
     in_cells |= in_cells[stand_in]
     return Part(name, surface, stand_in, cells, shells, hollow, in_cells, cad_file, closed, tuple(repairs))
+
+
+def _untangled(points: NDArray, triangles: NDArray, cells: NDArray, repairs: list[str]) -> tuple[NDArray, NDArray, NDArray | None]:
+    """Triangles wound alike and with no inner walls, their cells, and their shells if bodies share edges."""
+    wound, shells = topology.rewind(triangles), topology.sheets(triangles)
+    separate = topology.are_closed(wound, shells)
+    if not separate and (outer := topology.outermost(points, triangles)).any() and not outer.all():
+        repairs.append(f"left out {(~outer).sum()} triangles of inner walls")
+        triangles, cells = triangles[outer], cells[outer]
+        wound = topology.rewind(triangles)
+    if (wound != triangles).any():
+        repairs.append("made the winding of the triangles agree")
+    return wound, cells, shells if separate else None
 
 
 def fingerprint(mesh: pv.DataSet) -> bytes:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from .surface import groups, lengths
+from .surface import Surface, groups, lengths
 
 
 def edges(triangles: NDArray) -> tuple[NDArray, NDArray]:
@@ -17,6 +17,13 @@ def is_closed(triangles: NDArray) -> bool:
     """Whether every edge is run along equally often in both directions."""
     keys, upwards = edges(triangles)
     return np.array_equal(np.sort(keys[upwards]), np.sort(keys[~upwards]))
+
+
+def is_tidy(triangles: NDArray) -> bool:
+    """Whether every edge is run along exactly once in each direction."""
+    keys, upwards = edges(triangles)
+    ups = np.sort(keys[upwards])
+    return np.array_equal(ups, np.sort(keys[~upwards])) and bool(np.diff(ups).all())
 
 
 def rim(triangles: NDArray) -> tuple[NDArray, NDArray]:
@@ -63,6 +70,38 @@ def rewind(triangles: NDArray) -> NDArray:
     (a, b, clash), count = neighbours(triangles), len(triangles)
     label = groups(2 * count, np.r_[a, a + count], np.r_[b + count * clash, b + count * ~clash])
     return flipped(triangles, label[:count] > label[count:])
+
+
+def sheets(triangles: NDArray) -> NDArray:
+    """Number the pieces that the surface falls into when it is cut wherever three or more triangles meet."""
+    return groups(len(triangles), *neighbours(triangles)[:2])
+
+
+def are_closed(triangles: NDArray, pieces: NDArray) -> bool:
+    """Whether each piece is closed by itself."""
+    apart = np.unique(pieces[:, None].astype(np.int64) << 32 | triangles, return_inverse=True)[1]
+    return is_closed(apart)
+
+
+def outermost(points: NDArray, triangles: NDArray) -> NDArray:
+    """Which triangles can be seen from outside their body, and so are no inner wall.
+
+    Round each edge, the sides of triangles that look into the same wedge are joined. That makes a shell
+    for each room, and one for the outside, which alone has a volume above zero.
+    """
+    (keys, upwards), count = edges(triangles), len(triangles)
+    start, axis = points[keys >> 32], points[keys & 0xFFFFFFFF] - points[keys >> 32]
+    spokes = np.cross(axis, points[triangles[:, (2, 0, 1)].ravel()] - start)
+    _, first, edge, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+    zero = spokes[first[edge]]
+    angles = np.arctan2((np.cross(zero, spokes) * axis).sum(1), (zero * spokes).sum(1) * lengths(axis))
+    order, ends = np.lexsort((angles, edge)), np.cumsum(sizes)
+    following = np.arange(1, len(order) + 1)
+    following[ends - 1] = ends - sizes
+    a, b = (rows[sizes[edge[order]] > 1] for rows in (order, order[following]))
+    rooms = groups(2 * count, a // 3 + count * ~upwards[a], b // 3 + count * upwards[b])
+    volumes = Surface(points, triangles).volumes
+    return (np.bincount(rooms, np.r_[volumes, -volumes]) > 0)[rooms].reshape(2, -1).any(0)
 
 
 def flipped(triangles: NDArray, which: NDArray) -> NDArray:

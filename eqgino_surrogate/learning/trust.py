@@ -1,7 +1,7 @@
 """How far a model can be trusted: errors on cases that it has not seen, turned into bounds.
 
-The network estimates its own error at each point. Split conformal prediction then finds the factor
-on that estimate which holds for nine unseen cases in ten.
+The network estimates its own error at each point. That estimate is tempered by how well it tracks
+the true error, and then scaled until it holds for nine unseen cases in ten.
 """
 
 import math
@@ -10,16 +10,18 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.special import bdtr
 from torch import Tensor
 
 from ..network import EqGINO
 from .sample import DOUBT, Case, Sample, relative_error, von_mises
 from .task import Task
 
-COVERAGE = 0.9
+COVERAGE = CONFIDENCE = 0.9
+LEAST_TO_TRACK = 10  # test cases, before the estimate is believed to tell cases apart
 SCATTER = 0.45  # of log(error / estimate), 1.28 times a typical 0.35: stands in where cases are too few
+PEAKS = ("min_", "max_")
 NOVELTY_MARGIN = 2.0  # times the strangest shape seen
-SCALED = ("force", "max_displacement")  # figures whose error grows with the main field's
 
 
 def estimate(doubt: Tensor, main: Tensor, weights: Tensor) -> float:
@@ -27,12 +29,13 @@ def estimate(doubt: Tensor, main: Tensor, weights: Tensor) -> float:
     return math.sqrt(_mean_square(doubt, weights) / max(_mean_square(main, weights), 1e-60))
 
 
-def figures(fields: dict[str, Tensor], normals: Tensor, areas: Tensor) -> dict[str, tuple[Tensor, Tensor]]:
+def figures(fields: dict[str, Tensor], normals: Tensor, areas: Tensor, direction: Tensor) -> dict[str, tuple[Tensor, Tensor]]:
     """Forces and peaks of `(n, components)` fields, each with the size that its error is a share of."""
     found = {}
     if (pressure := fields.get("pressure")) is not None:
         force = areas @ (fields.get("wall_shear_stress", 0) - pressure * normals)
         found["force"] = force, areas @ pressure[:, 0].abs()
+        found["drag"] = force @ direction, areas @ (pressure[:, 0] * (normals @ direction)).abs()
         found |= {
             f"{end.__name__}_pressure": (end(pressure), end(pressure).abs()) for end in (torch.min, torch.max)
         }
@@ -54,9 +57,12 @@ def score(network: EqGINO, task: Task, sample: Sample) -> dict[str, float]:
     ours, truth = sides
     root = weights.sqrt()[:, None]
     row = {name: relative_error(root * ours[name], root * truth[name]).item() for name in truth}
-    true_figures = figures(truth, sample.normals, weights)
-    for name, (value, size) in figures(ours, sample.normals, weights).items():
-        row[name] = ((value - true_figures[name][0]).norm() / size.clamp_min(1e-30)).item()
+    true_figures = figures(truth, sample.normals, weights, sample.direction)
+    for name, (value, size) in figures(ours, sample.normals, weights, sample.direction).items():
+        if name.startswith(PEAKS):  # these miss by a factor
+            row[name] = (value / true_figures[name][0]).abs().log().abs().clamp(max=5).item()
+        else:
+            row[name] = ((value - true_figures[name][0]).norm() / size.clamp_min(1e-30)).item()
     doubt = predicted[DOUBT] * sample.doubt_unit
     return row | {"estimate": estimate(doubt, predicted[task.main], weights)}
 
@@ -72,11 +78,10 @@ def calibrate(
     table = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     estimates = table.pop("estimate")
     fields = [name for name in table if name in {"von_mises", *(target.name for target in task.targets)}]
-    margins = {
-        name: upper_bound(errors / estimates if name in SCALED else errors)
-        for name, errors in table.items()
-        if name not in fields
-    }
+    power = 0.0
+    if len(rows) >= LEAST_TO_TRACK:
+        power = float(np.nan_to_num(np.corrcoef(np.log([estimates, table[task.main]]))[0, 1]).clip(0, 1))
+    margins = {name: upper_bound(errors / estimates**power) for name, errors in table.items() if name not in fields}
     with torch.no_grad():
         portraits = torch.stack(
             [network.portrait(s.features, s.areas) for s in map(Case.sample, [*learn, *test])]
@@ -84,7 +89,8 @@ def calibrate(
         network.meet(portraits[: len(learn)])
         strangest = network.novelty(portraits).max().item()
     factors = {
-        "error": upper_bound(table[task.main] / estimates),
+        "error": upper_bound(table[task.main] / estimates**power),
+"power": power,
         "margins": margins,
         "novelty": NOVELTY_MARGIN * strangest,
     }
@@ -92,12 +98,14 @@ def calibrate(
 
 
 def upper_bound(values: np.ndarray) -> float:
-    """What a further value of the same kind stays under nine times in ten.
+    """What further values of the same kind stay under nine times in ten.
 
-    >>> upper_bound(np.arange(1.0, 20))
-    18.0
+    It is the lowest of these that does so with 90% confidence, since new shapes are not quite like the test's.
+
+    >>> upper_bound(np.arange(1.0, 101))
+    95.0
     """
-    rank = math.ceil(COVERAGE * (len(values) + 1))
+    rank = int(np.searchsorted(bdtr(np.arange(len(values) + 1), len(values), COVERAGE), CONFIDENCE)) + 1
     if rank <= len(values):
         return float(np.sort(values)[rank - 1])
     typical = np.exp(np.log(values + 1e-9).mean())

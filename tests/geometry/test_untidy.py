@@ -53,6 +53,7 @@ FORMS = {
     "welded bodies with inner faces": piece(0, 0.5).append_polydata(piece(0.5, 1)).clean(),
     "one inner wall": CLEAN.append_polydata(pv.Plane(center=(0.5, 0, 0), direction=(1, 0, 0), i_size=0.25, j_size=0.4, i_resolution=12, j_resolution=12).triangulate()).clean(tolerance=1e-6),
     "overlapping bodies": piece(0, 0.7).append_polydata(piece(0.4, 1)),
+    "bodies that share an edge": box(*SIZE).append_polydata(moved(box(0.5, 0.4, 0.125), shift=(0, 0, -0.0625))).clean(),
     "blocks": pv.MultiBlock({"a": CLEAN.extract_cells(range(500)), "b": CLEAN.extract_cells(range(500, len(FACES)))}),
 }
 
