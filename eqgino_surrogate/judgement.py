@@ -39,9 +39,14 @@ class Judgement:
         scale = problem.scales()[main.like] if main.like else 1.0
         unit = scale * problem.doubt_unit(spread[main.name] / scale, patches.areas)
         own = estimate(unit * torch.as_tensor(fields[DOUBT]), self.spread[main.name], self.areas)
-        self.tempered, self.direction = own ** card.trust["power"], torch.as_tensor(problem.arrow().direction).float()
+        self.tempered, self.direction = (
+            own ** card.trust["power"],
+            torch.as_tensor(problem.arrow().direction).float(),
+        )
         self.error = card.trust["error"] * self.tempered
-        self.local = np.float32(self.error / own * unit)  # turns the network's doubt into the main field's unit
+        self.local = np.float32(
+            self.error / own * unit
+        )  # turns the network's doubt into the main field's unit
         self.doubts = []
         if novelty > card.trust["novelty"]:
             self.doubts.append("the shape is of a kind that the model has not met")
@@ -58,7 +63,11 @@ class Judgement:
             for key in {"force": ("force", "lift", "side_force"), "drag": ("drag",)}.get(name, ()):
                 found |= {key: np.add.outer(ends * size.item(), summary[key])} if key in summary else {}
         if "drag" in found:
-            found["drag_coefficient"] = found["drag"] / summary["dynamic_pressure"] / summary["projected_area"]
+            found["drag_coefficient"] = (
+                found["drag"] / summary["dynamic_pressure"] / summary["projected_area"]
+            )
         if "safety_factor" in summary:
-            found["safety_factor"] = summary["safety_factor"] * summary["max_von_mises"] / found["max_von_mises"][::-1]
+            found["safety_factor"] = (
+                summary["safety_factor"] * summary["max_von_mises"] / found["max_von_mises"][::-1]
+            )
         return {name: ends.tolist() for name, ends in found.items()}

@@ -33,7 +33,13 @@ def draw(
     values = factor * np.asarray(surface.point_data[field])
     shown.point_data[legend] = values = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
     low, high = np.percentile(values, (0.3, 99.9))  # a peak on one edge must not wash out the rest
-    bar = {"vertical": True, "position_x": 0.87, "position_y": 0.2, "height": 0.55, "width": 0.06}
+    bar: dict[str, Any] = {
+        "vertical": True,
+        "position_x": 0.87,
+        "position_y": 0.2,
+        "height": 0.55,
+        "width": 0.06,
+    }
     bar |= {"title": " ", "color": INK, "label_font_size": 20, "n_labels": 7}
     bar |= {"fmt": "%.0f" if 100 <= high - low < 1e6 else "%.3g"}
     plotter.add_mesh(

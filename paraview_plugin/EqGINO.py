@@ -334,7 +334,7 @@ class EqGINOPredict(VTKPythonAlgorithmBase):
 
     def __init__(self) -> None:
         super().__init__(nInputPorts=3, nOutputPorts=3)
-        self.values = {
+        self.values: dict[str, Any] = {
             name: value.copy() if isinstance(value, list) else value for name, value in DEFAULTS.items()
         }
 

@@ -29,11 +29,9 @@ Atomic = Callable[[Path], AbstractContextManager[Path]]
 
 def home() -> Path:
     """Where the plugin goes unless a folder is named."""
-    usual = {"win32": os.environ.get("APPDATA"), "darwin": Path.home() / "Library/Application Support"}
-    return Path(
-        usual.get(sys.platform) or os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share",
-        "eqgino/paraview",
-    )
+    usual = {"win32": os.environ.get("APPDATA"), "darwin": str(Path.home() / "Library/Application Support")}
+    base = usual.get(sys.platform) or os.environ.get("XDG_DATA_HOME") or str(Path.home() / ".local/share")
+    return Path(base, "eqgino/paraview")
 
 
 def settings_folder() -> Path:

@@ -112,9 +112,9 @@ def case_of(values: dict[str, Any], design: Design, models: dict[str, Path]) -> 
     turn, way = attitude(values), direction(values["yaw"], values["pitch"])
     condition: Any
     if values["physics"] == "wind":
-        fluid = FLUIDS.get(values["fluid"], (values["density"], values["viscosity"]))
+        density, viscosity = FLUIDS.get(values["fluid"], (values["density"], values["viscosity"]))
         up = tuple(turn[2]) if abs(way[2]) < 0.999 else None
-        condition = eq.Wind(tuple(eq.number(values["speed"], "speed") * way @ turn), *fluid, up)
+        condition = eq.Wind(tuple(eq.number(values["speed"], "speed") * way @ turn), density, viscosity, up)
     elif design.region("fixed") and design.region("loaded"):
         material = values["material"]
         if material == CUSTOM:

@@ -91,7 +91,8 @@ def limits_of(panels: list[Panel], field: str) -> list[float]:
         values for panel in panels if not panel.difference and (values := panel.values(field)) is not None
     ]
     ends = np.array(
-        [np.percentile(values[:: len(values) // 20_000 + 1], (0.3, 99.9)) for values in found] or [(0, 1)]
+        [np.percentile(values[:: len(values) // 20_000 + 1], (0.3, 99.9)) for values in found]
+        or [np.arange(2.0)]
     )
     return [float(f"{value:.3g}") for value in (ends.min(), ends.max())]
 

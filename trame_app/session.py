@@ -351,7 +351,8 @@ class Session:
             if values["physics"] == "wind"
             else ("max_von_mises", "Peak stress (MPa)", 1e-6)
         )
-        self.swept, self.swept_from, found = [], self._sweep_key(values), {}
+        self.swept, self.swept_from = [], self._sweep_key(values)
+        found: dict[int, float] = {}
         for done, yaw in enumerate(SWEEP, 1):
             if not (case := inputs.case_of(values | {"yaw": yaw}, design, self.models)):
                 raise eq.InputError("Pick where the part is held and loaded first.")

@@ -43,10 +43,10 @@ def findings() -> Iterator[tuple[str, str]]:
         if gpu
         else ("optional", "No GPU that torch can use; the CPU does all.")
     )
-    for name, program in (("OpenFOAM", "simpleFoam"), ("CalculiX", "ccx")):
+    for name, solver in (("OpenFOAM", "simpleFoam"), ("CalculiX", "ccx")):
         yield (
             ("ok", name)
-            if programs.find(program)
+            if programs.find(solver)
             else ("optional", f"{name}, for solve. Run: eqgino install-solvers")
         )
     if not installer.programs():

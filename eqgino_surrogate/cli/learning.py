@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -76,12 +76,16 @@ def train(
     log: Annotated[str, Option(help="csv or tensorboard.")] = "csv",
 ) -> None:
     """Train a model on solved cases. After a kill, the same command goes on from its last epoch."""
-    plan = {"seed": seed, "devices": devices, "nodes": nodes, "precision": precision, "log": log.lower()}
+    plan: dict[str, Any] = {
+        "seed": seed,
+        "devices": devices,
+        "nodes": nodes,
+        "precision": precision,
+        "log": log.lower(),
+    }
     plan |= {} if learning_rate is None else {"learning_rate": learning_rate}
-    choices = {"start_from": start_from, "preset": preset, "hold_out": hold_out or (), "skip_bad": skip_bad}
-    written = eq.train(
-        folder, output, units, epochs, minutes=minutes, config=config, device=device, **choices, **plan
-    )  # type: ignore[arg-type]
+    plan |= {"start_from": start_from, "preset": preset, "hold_out": hold_out or (), "skip_bad": skip_bad}
+    written = eq.train(folder, output, units, epochs, minutes=minutes, config=config, device=device, **plan)
     if written:
         print(f"Wrote {output}, trained on {written.training['cases']} cases.")
         print(f"Relative L2 error on {written.test['cases']} case(s) of designs that it never saw:")

@@ -45,11 +45,8 @@ class Question:
         load = _given(
             fixed=self.fixed, loaded=self.loaded, force=self.force, moment=self.moment, material=self.material
         )
-        kinds = {eq.Wind} if wind else set()
-        if (
-            len(kinds := kinds | ({eq.Load} if load else set()) | ({type(base.condition)} if base else set()))
-            > 1
-        ):
+        kinds = {kind for kind, given in ((eq.Wind, wind), (eq.Load, load)) if given}
+        if len(kinds | ({type(base.condition)} if base else set())) > 1:
             raise eq.InputError("The options mix a wind and a load. Give one of them.")
         if not base and "velocity" not in wind and not load.keys() >= {"fixed", "loaded"}:
             raise eq.InputError(

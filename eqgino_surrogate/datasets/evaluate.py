@@ -71,7 +71,7 @@ def evaluate(
     device: str | None = None,
 ) -> Evaluation:
     """Predict the cases in a folder that the model was not trained on, or `every` one; `report` gets an HTML page."""
-    page, found = report and writable(report, [".html"]), scan(folder, units, config)
+    page, found = writable(report, [".html"]) if report else None, scan(folder, units, config)
     cases, bad, seen = [], {}, 0
     if model:  # a fault of the model is none of the cases'
         load_model(model, pick_device(device))
@@ -175,4 +175,4 @@ def _figures(problem: Problem, arrays: dict[str, NDArray]) -> dict[str, NDArray]
 
 
 def _relative(ours: NDArray, truth: NDArray) -> float:
-    return float(np.linalg.norm(ours - truth) / max(np.linalg.norm(truth), 1e-300))
+    return float(np.linalg.norm(ours - truth) / np.maximum(np.linalg.norm(truth), 1e-300))

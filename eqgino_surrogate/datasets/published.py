@@ -16,7 +16,7 @@ from ..files import read_text
 from ..formats.read import read
 
 FOAM = {"units": "m", "kinematic": True, "shear_on": "fluid"}
-BRACKET_LOADS = {
+BRACKET_LOADS: dict[str, dict[str, Any]] = {
     "ver": {"force": (0, 0, 35585.77)},
     "hor": {"force": (-37809.9, 0, 0)},
     "dia": {"force": (-28276.2, 0, 31403.9)},

@@ -30,7 +30,7 @@ def write_report(path: Path, evaluation: Evaluation, model: str, reopen: Callabl
     main = next(iter(evaluation.summary["errors"]))
     cases = sorted(evaluation.cases, key=lambda case: -case.errors[main])
     shown = {"Median": cases[len(cases) // 2], "Worst": cases[0]}
-    pictures = [(title, case, _case_picture(*reopen(case.run)[1:], main)) for title, case in shown.items()]
+    pictures = [(title, case, _case_picture(main, *reopen(case.run)[1:])) for title, case in shown.items()]
     template = Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     page = template.render(
         model=Path(model).name,
@@ -46,7 +46,7 @@ def write_report(path: Path, evaluation: Evaluation, model: str, reopen: Callabl
 
 def _parity(evaluation: Evaluation, main: str) -> str:
     cases = evaluation.cases
-    plots = {
+    plots: dict[tuple[str, str], list] = {
         (f"Solved {name.replace('_', ' ')} ({UNITS[name]})", "Predicted"): [
             case.figures[name] for case in cases if name in case.figures
         ]
@@ -55,7 +55,7 @@ def _parity(evaluation: Evaluation, main: str) -> str:
     }
     plots[f"True error of the {main}", "Expected error (a bound)"] = [
         (case.expected_error, case.errors[main]) for case in cases
-    ]  # type: ignore[misc]
+    ]
     figure = Figure((3.7 * len(plots), 3.5), layout="constrained")
     for axes, ((across, upwards), pairs) in zip(
         figure.subplots(1, len(plots), squeeze=False)[0], plots.items(), strict=True
@@ -69,7 +69,7 @@ def _parity(evaluation: Evaluation, main: str) -> str:
     return _encoded(figure)
 
 
-def _case_picture(problem: Problem, sides: list[dict[str, NDArray]], field: str) -> str:
+def _case_picture(field: str, problem: Problem, sides: list[dict[str, NDArray]]) -> str:
     """Drawn back to front without OpenGL, which a cluster's nodes often lack."""
     skin, view = problem.part.skin, view_axes(problem)
     ours, truth = (side[field].reshape(len(skin.points), -1) for side in sides)
@@ -86,7 +86,7 @@ def _case_picture(problem: Problem, sides: list[dict[str, NDArray]], field: str)
         )
         colours = scale.to_rgba(skin.on_triangles(values)[front])[:, :3] * light[:, None].clip(0, 1)
         corners = ((skin.points - skin.centre) @ view[:2].T)[skin.triangles[front]]
-        axes.add_collection(PolyCollection(corners, color=colours, linewidth=0.3))  # type: ignore[arg-type]
+        axes.add_collection(PolyCollection(corners, color=colours, linewidth=0.3))
         axes.autoscale()
         axes.set(title=title, aspect="equal")
         axes.set_axis_off()

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ..errors import InputError
 
-
 FOLDER = Path(__file__).parent
 
 

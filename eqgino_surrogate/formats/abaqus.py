@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -25,30 +26,21 @@ EDGES = {4: "01 12 02 03 13 23", 6: "01 12 02 34 45 35 03 14 25", 8: "01 12 23 0
 def read_abaqus(path: Path) -> pv.UnstructuredGrid:
     """The assembly, with its sets and surfaces. Those of an instance are named `INSTANCE.SET`."""
     whole, parts = Deck(), {}
-    deck, instance = whole, ("", np.zeros((0, 0)).tolist())
+    deck = whole
+    instance: tuple[str, list[list[str]]] = "", []
     for keyword, options, rows in _blocks(path):
         owner = options.get("INSTANCE", "")
         if keyword == "PART":
             deck = parts[options["NAME"].upper()] = Deck()
         elif keyword == "INSTANCE":
-            part = parts[options["PART"].upper()]
-            sets = (
-                type(sets)(list, {name: [*keys] for name, keys in sets.items()})
-                for sets in (part.node_sets, part.element_sets)
-            )  # type: ignore[call-arg]
-            deck, instance = (
-                Deck(dict(part.nodes), dict(part.elements), *sets, part.skipped),
-                (options["NAME"], rows),
-            )
+            deck, instance = deepcopy(parts[options["PART"].upper()]), (options["NAME"], rows)
         elif keyword in ("ENDPART", "ENDINSTANCE"):
             if keyword == "ENDINSTANCE":
                 _place(deck, whole, *instance)
                 check_points(len(whole.nodes), path)
             deck = whole
-        elif (
-            keyword in GENERATORS
-            and rows
-            or (keyword == "NODE" and options.get("SYSTEM", "R").upper() != "R")
+        elif (keyword in GENERATORS and rows) or (
+            keyword == "NODE" and options.get("SYSTEM", "R").upper() != "R"
         ):
             raise ValueError(f"it makes or places nodes with *{keyword}; export it with plain coordinates")
         elif keyword == "NODE":

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyvista as pv
@@ -32,7 +33,7 @@ READERS = {
 FILE_TYPES = (*READERS, *SCENE_TYPES)
 UNIT_ARRAY = "length_unit"
 
-Geometry = PathLike | pv.DataObject
+Geometry: TypeAlias = PathLike | pv.DataObject
 
 
 def read(path: PathLike, units: str | None = None) -> pv.DataSet:

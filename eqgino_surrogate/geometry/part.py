@@ -79,7 +79,9 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
 
     stand_in, shells, repairs = np.arange(len(points)), None, []
     if not (closed := topology.is_tidy(triangles)):
-        stand_in = topology.weld(points, triangles, WELD_TOLERANCE * np.ptp(points[triangles[:, 0]], axis=0).max())
+        stand_in = topology.weld(
+            points, triangles, WELD_TOLERANCE * np.ptp(points[triangles[:, 0]], axis=0).max()
+        )
         kept = topology.distinct(stand_in[triangles])
         if dropped := len(triangles) - len(kept):
             repairs.append(f"left out {dropped} repeated or collapsed triangles")
@@ -118,7 +120,9 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
     return Part(name, surface, stand_in, cells, shells, hollow, in_cells, cad_file, closed, tuple(repairs))
 
 
-def _untangled(points: NDArray, triangles: NDArray, cells: NDArray, repairs: list[str]) -> tuple[NDArray, NDArray, NDArray | None]:
+def _untangled(
+    points: NDArray, triangles: NDArray, cells: NDArray, repairs: list[str]
+) -> tuple[NDArray, NDArray, NDArray | None]:
     """Triangles wound alike and with no inner walls, their cells, and their shells if bodies share edges."""
     wound, shells = topology.rewind(triangles), topology.sheets(triangles)
     separate = topology.are_closed(wound, shells)

@@ -206,7 +206,7 @@ def fit(
         )
         if learner.standing.progress < 1:
             lessons = DataLoader(Lessons(learn, network.config.frame), batch_size=None, shuffle=True)
-            checks = DataLoader(validate, batch_size=None, collate_fn=Case.sample) if validate else None  # type: ignore[arg-type]
+            checks: Any = DataLoader(validate, batch_size=None, collate_fn=Case.sample) if validate else None  # type: ignore[arg-type]
             trainer.fit(learner, lessons, checks)
     network.cpu().eval().load_state_dict(learner.best)
     return learner.standing if trainer.is_global_zero else None

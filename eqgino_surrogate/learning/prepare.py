@@ -30,7 +30,10 @@ def prepare(
     targets = {target.name: tensor(fields[target.name], cpu) for target in task.targets}
     features = describe(sheet.points, sheet.normals).features
     unit = problem.doubt_unit(fields[task.main], weights)
-    extras = (tensor(np.asarray(array), cpu) for array in (normals, weights / weights.sum(), unit, problem.arrow().direction))
+    extras = (
+        tensor(np.asarray(array), cpu)
+        for array in (normals, weights / weights.sum(), unit, problem.arrow().direction)
+    )
     return Sample(sheet.points, features, sheet.areas, queries, targets, *extras)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -130,10 +131,8 @@ class Case:
 
     def sample(self) -> Sample:
         """Map the sample into memory. Only what a step touches is read, so a set may be larger than memory."""
-        tensors, groups = (
-            load_file(self.path),
-            {"bases": {}, "guesses": {}, "targets": {}, "queries": {}, "": {}},
-        )  # type: ignore[var-annotated]
+        tensors = load_file(self.path)
+        groups: dict[str, dict[str, Any]] = defaultdict(dict)
         for key in _header(self.path, "order"):
             group, name = key.split(".", 1) if "." in key else ("", key)
             groups[group][name] = tensors[key]

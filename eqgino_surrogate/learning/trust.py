@@ -29,7 +29,9 @@ def estimate(doubt: Tensor, main: Tensor, weights: Tensor) -> float:
     return math.sqrt(_mean_square(doubt, weights) / max(_mean_square(main, weights), 1e-60))
 
 
-def figures(fields: dict[str, Tensor], normals: Tensor, areas: Tensor, direction: Tensor) -> dict[str, tuple[Tensor, Tensor]]:
+def figures(
+    fields: dict[str, Tensor], normals: Tensor, areas: Tensor, direction: Tensor
+) -> dict[str, tuple[Tensor, Tensor]]:
     """Forces and peaks of `(n, components)` fields, each with the size that its error is a share of."""
     found = {}
     if (pressure := fields.get("pressure")) is not None:
@@ -81,7 +83,9 @@ def calibrate(
     power = 0.0
     if len(rows) >= LEAST_TO_TRACK:
         power = float(np.nan_to_num(np.corrcoef(np.log([estimates, table[task.main]]))[0, 1]).clip(0, 1))
-    margins = {name: upper_bound(errors / estimates**power) for name, errors in table.items() if name not in fields}
+    margins = {
+        name: upper_bound(errors / estimates**power) for name, errors in table.items() if name not in fields
+    }
     with torch.no_grad():
         portraits = torch.stack(
             [network.portrait(s.features, s.areas) for s in map(Case.sample, [*learn, *test])]
@@ -90,7 +94,7 @@ def calibrate(
         strangest = network.novelty(portraits).max().item()
     factors = {
         "error": upper_bound(table[task.main] / estimates**power),
-"power": power,
+        "power": power,
         "margins": margins,
         "novelty": NOVELTY_MARGIN * strangest,
     }

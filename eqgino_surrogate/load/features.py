@@ -159,7 +159,9 @@ class GuessedFeatures:
         features = [torch.stack([*scalars, (n * n).sum(0)]), self.lattice.read(self.filled, p)]
         features += [self.numbers[:, None].expand(-1, len(points))]
         weights = p.new_tensor([1, 1, 1, 2, 2, 2])[:, None, None]
-        for basis, weight, scale in zip((moved_basis, stress_basis), (1, weights), self.scales, strict=True):
+        for basis, weight, scale in zip(
+            (moved_basis, stress_basis), (weights[0], weights), self.scales, strict=True
+        ):
             squares = (basis * basis * weight).sum((1, 2))
             whole = (squares[0] if basis is moved_basis else stress.square().sum((0, 1, 2))) + (
                 0.02 * scale

@@ -1,5 +1,6 @@
 """A part under a load: its scales, its solver and its peaks."""
 
+import math
 from collections.abc import Hashable
 from copy import copy
 from functools import cached_property
@@ -197,9 +198,7 @@ class LoadProblem(Problem):
     def arrow(self) -> Arrow:
         given = (("Force", self.load.force, "N"), ("Moment", self.load.moment, "N m"))
         parts = [
-            (name, np.array(vector), np.linalg.norm(vector), unit)
-            for name, vector, unit in given
-            if any(vector)
+            (name, np.array(vector), math.hypot(*vector), unit) for name, vector, unit in given if any(vector)
         ]
         label = ", ".join(f"{name} {figure(size)} {unit}" for name, _, size, unit in parts)
         return Arrow(parts[0][1] / parts[0][2], label, self.loaded.centre)

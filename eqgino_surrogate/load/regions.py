@@ -108,7 +108,7 @@ def pieces(region: Region, what: str) -> tuple[Piece, ...]:
     >>> pieces(["bolts", "Faces: 3, 7"], "support")
     ('bolts', Faces(numbers=(3, 7)))
     """
-    listed = list(region) if isinstance(region, list | tuple) else [region]
+    listed: list = list(region) if isinstance(region, list | tuple) else [region]
     if not listed or not all(isinstance(piece, Piece) for piece in listed):
         raise InputError(f"The {what} region must be an array's name or one of {', '.join(_FORMS.values())}.")
     return tuple(_parse(piece) if isinstance(piece, str) else piece for piece in listed)

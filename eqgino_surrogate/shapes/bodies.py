@@ -97,7 +97,7 @@ def vehicle(rng: Generator) -> Manifold:
     rake = rng.uniform(0.05, 0.45, 2) * (rear - front)
     top, radius = height / 2 + rng.uniform(0.05, 0.17), rng.uniform(0.01, 0.05)
     waist, roof = width / 2 - radius, (width / 2 - radius) * rng.uniform(0.6, 1)
-    half = [(front, waist, 0), (rear, waist, 0)]
+    half = [(front, waist, 0.0), (rear, waist, 0.0)]
     half += [(front + rake[0], roof, top - radius), (rear - rake[1], roof, top - radius)]
     nose = rng.uniform(0.6, 1, 2)
     body = block((1, width, height), rng.uniform(0.2, 0.95)).refine_to_length(0.05)

@@ -287,8 +287,8 @@ def hook(rng: Generator) -> Design:
     rims = [
         np.c_[(0.4 + side) * np.cos(angles), (0.4 * squash + side) * np.sin(angles)] for side in (half, -half)
     ]
-    ends = (rims[0] + rims[1])[[0, -1]] / 2
-    outline = polygon(np.vstack([rims[0], rims[1][::-1]])) + disc(*ends[0], 0.11) + disc(*ends[1], 0.1)
+    (x0, y0), (x1, y1) = ends = (rims[0] + rims[1])[[0, -1]] / 2
+    outline = polygon(np.vstack([rims[0], rims[1][::-1]])) + disc(x0, y0, 0.11) + disc(x1, y1, 0.1)
     mount, tip = (bore((*end, 0), Z, 0.05) for end in ends)
     return Design(
         drilled(prism(filleted(outline, _fillet(rng)), rng.uniform(0.05, 0.2)), mount, tip), [mount], [tip]

@@ -72,7 +72,7 @@ def drift(forces: NDArray, area: float) -> float:
     """The relative change of the mean force between the halves of an `(iterations, 3)` history."""
     early, late = (half.mean(0) for half in np.array_split(forces, 2))
     least = 0.01 * area  # a streamlined body has almost no force to compare with
-    return float(np.linalg.norm(late - early) / max(np.linalg.norm(late), least))
+    return float(np.linalg.norm(late - early) / np.maximum(np.linalg.norm(late), least))
 
 
 def _make_mesh(case: Path, body: pv.PolyData, reynolds: float, mesh: Mesh) -> dict[str, ArrayLike]:

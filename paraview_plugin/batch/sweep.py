@@ -110,7 +110,8 @@ def run(predict: Any, paths: list[Path]) -> dict[str, Any]:
 
 def sweep(file: Path, options: argparse.Namespace) -> list[dict[str, Any]]:
     """The rows of one design."""
-    rows, settings, made = [], properties(options), []
+    rows, settings = [], properties(options)
+    made: list[Any] = []
     inputs = [Path(name) for name in (file, options.case, options.model) if name and Path(name).is_file()]
     for angle in options.angles:
         record = options.output / f"{file.name}@{angle:.10g}.json"

@@ -51,10 +51,18 @@ FORMS = {
     "quadratic hexahedra": quadratic(GRID.cast_to_structured_grid().cast_to_unstructured_grid()),
     "touching bodies": piece(0, 0.5).append_polydata(piece(0.5, 1)),
     "welded bodies with inner faces": piece(0, 0.5).append_polydata(piece(0.5, 1)).clean(),
-    "one inner wall": CLEAN.append_polydata(pv.Plane(center=(0.5, 0, 0), direction=(1, 0, 0), i_size=0.25, j_size=0.4, i_resolution=12, j_resolution=12).triangulate()).clean(tolerance=1e-6),
+    "one inner wall": CLEAN.append_polydata(
+        pv.Plane(
+            center=(0.5, 0, 0), direction=(1, 0, 0), i_size=0.25, j_size=0.4, i_resolution=12, j_resolution=12
+        ).triangulate()
+    ).clean(tolerance=1e-6),
     "overlapping bodies": piece(0, 0.7).append_polydata(piece(0.4, 1)),
-    "bodies that share an edge": box(*SIZE).append_polydata(moved(box(0.5, 0.4, 0.125), shift=(0, 0, -0.0625))).clean(),
-    "blocks": pv.MultiBlock({"a": CLEAN.extract_cells(range(500)), "b": CLEAN.extract_cells(range(500, len(FACES)))}),
+    "bodies that share an edge": box(*SIZE)
+    .append_polydata(moved(box(0.5, 0.4, 0.125), shift=(0, 0, -0.0625)))
+    .clean(),
+    "blocks": pv.MultiBlock(
+        {"a": CLEAN.extract_cells(range(500)), "b": CLEAN.extract_cells(range(500, len(FACES)))}
+    ),
 }
 
 
@@ -77,7 +85,15 @@ def test_a_part_far_from_the_origin():
     assert error(figure(moved(CLEAN, shift=(4e5, 5e6, 300)), WIND), figure(CLEAN, WIND)) < 1e-4
 
 
-@pytest.mark.parametrize(("form", "words"), [("doubled faces", "repeated"), ("mixed winding", "winding"), ("small holes", "opening"), ("overlapping bodies", "joined")])
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [
+        ("doubled faces", "repeated"),
+        ("mixed winding", "winding"),
+        ("small holes", "opening"),
+        ("overlapping bodies", "joined"),
+    ],
+)
 def test_repairs_are_reported(form, words):
     assert words in " ".join(eq.predict(FORMS[form], WIND, "m").summary["repairs"])
 

@@ -16,5 +16,13 @@ def test_predictions_agree(condition):
 
 
 def test_training_in_mixed_precision_learns(tmp_path):
-    card = eq.train(toy_flows(tmp_path / "runs"), tmp_path / "m.safetensors", "m", 40, preset=TINY, device="cuda", learning_rate=0.01)
+    card = eq.train(
+        toy_flows(tmp_path / "runs"),
+        tmp_path / "m.safetensors",
+        "m",
+        40,
+        preset=TINY,
+        device="cuda",
+        learning_rate=0.01,
+    )
     assert card.test["errors"]["pressure"] < 0.3

@@ -31,7 +31,9 @@ def test_unit_loads_add_up_to_unit_forces_and_moments():
 
 def test_loads_superpose():
     other = replace(MARKED, force=(-700, 20, 0), moment=(0, 90, 5))
-    both = replace(MARKED, force=np.add(MARKED.force, other.force), moment=np.add(MARKED.moment, other.moment))
+    both = replace(
+        MARKED, force=np.add(MARKED.force, other.force), moment=np.add(MARKED.moment, other.moment)
+    )
     first, second, total = (eq.predict(arm(), load, "m").mesh for load in (MARKED, other, both))
     for name in ("displacement", "stress"):
         assert error(first[name] + second[name], total[name]) < 1e-5
@@ -43,7 +45,11 @@ def test_a_rigid_motion_changes_nothing(shape, seed):
     part, turn = arm() if shape == "arm" else box(1, 0.2, 0.2, level=5), rotation(seed)
     part["fixed"], part["loaded"] = 1 * (part.points[:, 0] < 1e-6), 1 * (part.points[:, 0] > 1 - 1e-6)
     here = eq.predict(part, MARKED, "m")
-    there = eq.predict(moved(part, turn, (5, 9, -40)), replace(MARKED, force=turn @ MARKED.force, moment=turn @ MARKED.moment), "m")
+    there = eq.predict(
+        moved(part, turn, (5, 9, -40)),
+        replace(MARKED, force=turn @ MARKED.force, moment=turn @ MARKED.moment),
+        "m",
+    )
     assert error(there.mesh["displacement"], here.mesh["displacement"] @ turn.T) < 1e-4
     assert error(tensors(there.mesh["stress"]), turn @ tensors(here.mesh["stress"]) @ turn.T) < 1e-4
     assert there.summary["expected_error"] == pytest.approx(here.summary["expected_error"], rel=1e-3)
@@ -51,7 +57,12 @@ def test_a_rigid_motion_changes_nothing(shape, seed):
 
 def test_size_force_and_stiffness_scale_exactly_and_held_points_stay():
     base = eq.predict(arm(), MARKED, "m").mesh
-    load = replace(MARKED, force=np.multiply(MARKED.force, 3), moment=np.multiply(MARKED.moment, 1.5), material=eq.Material(21e9, 0.3))
+    load = replace(
+        MARKED,
+        force=np.multiply(MARKED.force, 3),
+        moment=np.multiply(MARKED.moment, 1.5),
+        material=eq.Material(21e9, 0.3),
+    )
     scaled = eq.predict(moved(arm(), scale=500), load, "mm").mesh
     assert error(scaled["stress"], 12 * base["stress"]) < 1e-4
     assert error(scaled["displacement"], 60_000 * base["displacement"]) < 1e-4
@@ -60,8 +71,14 @@ def test_size_force_and_stiffness_scale_exactly_and_held_points_stay():
 
 def test_the_worst_direction_beats_every_other(bracket):
     summary = eq.predict(bracket, BRACKET_LOAD).summary
-    size, directions = np.linalg.norm(BRACKET_LOAD.force), [summary["worst_force_direction"], *(rotation(s)[0] for s in range(20))]
-    peaks = [eq.predict(bracket, replace(BRACKET_LOAD, force=size * np.array(d))).summary["max_von_mises"] for d in directions]
+    size, directions = (
+        np.linalg.norm(BRACKET_LOAD.force),
+        [summary["worst_force_direction"], *(rotation(s)[0] for s in range(20))],
+    )
+    peaks = [
+        eq.predict(bracket, replace(BRACKET_LOAD, force=size * np.array(d))).summary["max_von_mises"]
+        for d in directions
+    ]
     assert peaks[0] == pytest.approx(summary["worst_force_von_mises"], rel=1e-4) == max(peaks)
     assert summary["safety_factor"] == pytest.approx(235e6 / summary["max_von_mises"])
 
@@ -70,9 +87,14 @@ def test_the_worst_direction_beats_every_other(bracket):
 def test_a_cantilever_bends_as_beam_theory_says(method):
     result = method(box(1, 0.1, 0.06, level=9), replace(LOAD, force=(0, 0, 1000), moment=(0, 0, 0)), "m")
     inertia, points = 0.1 * 0.06**3 / 12, result.mesh.points
-    assert result.summary["max_displacement"] == pytest.approx(1000 / (3 * STEEL.youngs_modulus * inertia), rel=0.04)
+    assert result.summary["max_displacement"] == pytest.approx(
+        1000 / (3 * STEEL.youngs_modulus * inertia), rel=0.04
+    )
     middle = np.abs(points[:, 0] - 0.5) < 0.31
-    assert error(result.mesh["stress"][middle, 0], (-1000 * (1 - points[:, 0]) * points[:, 2] / inertia)[middle]) < 0.06
+    assert (
+        error(result.mesh["stress"][middle, 0], (-1000 * (1 - points[:, 0]) * points[:, 2] / inertia)[middle])
+        < 0.06
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -81,7 +103,9 @@ def test_a_shaft_twists_as_torsion_theory_says(method):
     result = method(shaft, replace(LOAD, force=(0, 0, 0), moment=(500, 0, 0)), "m")
     shear = 500 * 0.1 / (np.pi * 0.1**4 / 2)
     assert result.summary["max_displacement"] == pytest.approx(shear / (STEEL.youngs_modulus / 2.6), rel=0.04)
-    assert np.median(result.mesh["von_mises"][np.abs(shaft.points[:, 0] - 0.5) < 0.3]) == pytest.approx(3**0.5 * shear, rel=0.05)
+    assert np.median(result.mesh["von_mises"][np.abs(shaft.points[:, 0] - 0.5) < 0.3]) == pytest.approx(
+        3**0.5 * shear, rel=0.05
+    )
 
 
 @needs_calculix
@@ -95,15 +119,21 @@ def test_a_hole_in_a_plate_raises_the_stress_as_howland_found():
 @needs_calculix
 def test_the_step_example_is_predicted_within_its_stated_bounds():
     ours, truth = (method(eq.example("bracket"), BRACKET_LOAD) for method in (eq.predict, eq.solve))
-    assert error(ours.mesh["displacement"], truth.mesh["displacement"]) < ours.summary["expected_error"] < 0.25
+    assert (
+        error(ours.mesh["displacement"], truth.mesh["displacement"]) < ours.summary["expected_error"] < 0.25
+    )
     assert error(ours.mesh["von_mises"], truth.mesh["von_mises"]) < 0.25
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_points_inside_a_volume_mesh_get_results(method):
-    grid = pv.ImageData(dimensions=(11, 5, 5), spacing=(0.1, 0.05, 0.05), origin=(0, -0.1, -0.1)).cast_to_unstructured_grid()
+    grid = pv.ImageData(
+        dimensions=(11, 5, 5), spacing=(0.1, 0.05, 0.05), origin=(0, -0.1, -0.1)
+    ).cast_to_unstructured_grid()
     mesh = method(grid, replace(LOAD, force=(4000, 0, 0), moment=(0, 0, 0)), "m").mesh
-    assert mesh["stress"][mesh.find_closest_point((0.6, 0, 0))] == pytest.approx([1e5, 0, 0, 0, 0, 0], abs=5e3)
+    assert mesh["stress"][mesh.find_closest_point((0.6, 0, 0))] == pytest.approx(
+        [1e5, 0, 0, 0, 0, 0], abs=5e3
+    )
 
 
 def test_a_slot_is_not_bridged():
@@ -137,7 +167,9 @@ def test_a_question_with_no_answer_gets_a_clear_error(part, change, words):
 
 def test_yield_and_large_deflection_are_said():
     assert not eq.predict(arm(), LOAD, "m").summary["warnings"]
-    warnings = " ".join(eq.predict(arm(), replace(LOAD, force=(0, 0, 1e5), material="abs"), "m").summary["warnings"])
+    warnings = " ".join(
+        eq.predict(arm(), replace(LOAD, force=(0, 0, 1e5), material="abs"), "m").summary["warnings"]
+    )
     assert "past yield" in warnings and "too large for linear theory" in warnings
 
 
@@ -145,21 +177,41 @@ def test_every_kind_of_region_picks_the_same_hole(bracket):
     part = bracket.copy()
     part.cell_data["Eye"] = 1 * (part["face_id"] == 23)
     part.point_data["rim"] = 1 * np.isin(np.arange(part.n_points), part.regular_faces[part["Eye"] > 0])
-    regions = ["faces:23", "eye", "rim", eq.Patch((0, 1, 51)), eq.Cylinder((0, -5.999, 50), (0, 5.999, 50), 10.01)]
-    peaks = [eq.predict(part, replace(BRACKET_LOAD, loaded=region)).summary["max_displacement"] for region in regions]
+    regions = [
+        "faces:23",
+        "eye",
+        "rim",
+        eq.Patch((0, 1, 51)),
+        eq.Cylinder((0, -5.999, 50), (0, 5.999, 50), 10.01),
+    ]
+    peaks = [
+        eq.predict(part, replace(BRACKET_LOAD, loaded=region)).summary["max_displacement"]
+        for region in regions
+    ]
     assert peaks == pytest.approx([peaks[0]] * 5, rel=2e-3)
 
 
 def test_holes_are_listed_for_cad_and_for_plain_triangles(bracket):
     for part in (bracket, pv.PolyData(bracket.points, bracket.faces)):
-        assert [round(row["diameter"], 2) for row in eq.faces(part) if row["kind"] == "hole"] == [20, 9, 9, 9, 9]
+        assert [round(row["diameter"], 2) for row in eq.faces(part) if row["kind"] == "hole"] == [
+            20,
+            9,
+            9,
+            9,
+            9,
+        ]
 
 
 def test_a_point_in_a_hole_with_a_rounded_mouth_picks_only_its_wall():
     angles = np.linspace(0, np.pi / 2, 8)
     lip = np.c_[0.3 - 0.1 * np.cos(angles), 0 * angles, 0.2 + 0.1 * np.sin(angles)]
     outline = np.vstack([lip, [(1, 0, 0.3), (1, 0, -0.3)], lip[::-1] * (1, 1, -1), lip[:1]])
-    ring = pv.lines_from_points(outline).extrude_rotate(resolution=40, capping=False).triangulate().clean(tolerance=1e-5)
+    ring = (
+        pv.lines_from_points(outline)
+        .extrude_rotate(resolution=40, capping=False)
+        .triangulate()
+        .clean(tolerance=1e-5)
+    )
     wall = eq.surface_of(ring, "patch:0,0,0")
     assert wall.area == pytest.approx(2 * np.pi * 0.2 * 0.4, rel=0.25)
 
@@ -171,7 +223,9 @@ def published():
 
 def vertical(method, row):
     load = eq.Load("fixed", "loaded", (0, 0, 35585.77), material="titanium")
-    return method(shared("brackets") / f"{row['id']}.vtp", load, "mm").summary["max_displacement"] / float(row["max_ver_magdisp"])
+    return method(shared("brackets") / f"{row['id']}.vtp", load, "mm").summary["max_displacement"] / float(
+        row["max_ver_magdisp"]
+    )
 
 
 def test_real_brackets_deflect_about_as_published():

@@ -10,7 +10,12 @@ import eqgino_surrogate as eq
 from eqgino_surrogate.learning.trust import upper_bound
 from eqgino_surrogate.shapes.primitives import block, rod, to_mesh, union
 
-FINS = to_mesh(union(block((0.1, 1, 1)), *(block((1, 1, 0.012)).translate((0.5, 0, z)) for z in np.arange(-0.48, 0.5, 0.024))))
+FINS = to_mesh(
+    union(
+        block((0.1, 1, 1)),
+        *(block((1, 1, 0.012)).translate((0.5, 0, z)) for z in np.arange(-0.48, 0.5, 0.024)),
+    )
+)
 TUBE = (rod(1, 0.15) - rod(2, 0.11) - block((0.3, 0.004, 2)).translate((0.15, 0, 0))).rotate((0, 90, 0))
 
 

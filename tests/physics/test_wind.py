@@ -42,7 +42,11 @@ def test_a_rigid_motion_changes_nothing(van, name, seed):
 
 @pytest.mark.parametrize(("preset", "rows"), [("paper-star", slice(None)), ("paper", slice(None, None, 5))])
 def test_the_papers_presets_are_exact_on_the_cubes_rotations(preset, rows):
-    body, task, cpu = moved(pv.Icosphere(nsub=1), rotation(0) @ np.diag([1, 0.6, 0.3])), Task.standard("wind"), torch.device("cpu")
+    body, task, cpu = (
+        moved(pv.Icosphere(nsub=1), rotation(0) @ np.diag([1, 0.6, 0.3])),
+        Task.standard("wind"),
+        torch.device("cpu"),
+    )
     torch.manual_seed(0)
     model = Model(EqGINO(PRESETS[preset], 2, 4), type("Card", (), {"task": task}))
     answers = []
@@ -63,7 +67,9 @@ def test_sixteen_times_the_triangles_give_the_same_pressure(van):
 
 @pytest.mark.parametrize("velocity", [(20, 0, 0), (11, 15, -6)])
 def test_a_box_of_twelve_triangles_gets_a_fine_boxs_force(velocity):
-    coarse, fine = (eq.predict(box(2, 1, 0.7, level=level), eq.Wind(velocity), "m").summary for level in (0, 40))
+    coarse, fine = (
+        eq.predict(box(2, 1, 0.7, level=level), eq.Wind(velocity), "m").summary for level in (0, 40)
+    )
     assert error(coarse["force"], fine["force"]) < 0.03
 
 
@@ -78,7 +84,9 @@ def test_points_and_arrays_are_kept_and_the_input_is_left_alone(van):
     part = van.copy()
     part.point_data["mine"] = np.arange(part.n_points)
     result = eq.predict(part, eq.Wind((30, 0, 0), up=(0, 0, 1)))
-    assert np.array_equal(result.mesh.points, van.points) and np.array_equal(result.mesh["mine"], part["mine"])
+    assert np.array_equal(result.mesh.points, van.points) and np.array_equal(
+        result.mesh["mine"], part["mine"]
+    )
     assert "pressure" not in part.point_data
     assert result.summary["lift"] == pytest.approx(result.summary["force"][2])
     assert abs(result.summary["side_force"]) < 0.02 * result.summary["drag"]
@@ -87,7 +95,9 @@ def test_points_and_arrays_are_kept_and_the_input_is_left_alone(van):
 
 def test_the_shadow_of_overlapping_bodies_counts_once():
     two = box(1, 1, 1).merge(moved(box(1, 1, 1), shift=(3, 0.5, 0)))
-    assert projected_area(Surface(np.asarray(two.points), two.regular_faces), np.eye(3)) == pytest.approx(1.5, 1e-3)
+    assert projected_area(Surface(np.asarray(two.points), two.regular_faces), np.eye(3)) == pytest.approx(
+        1.5, 1e-3
+    )
 
 
 def test_the_first_guess_is_near_the_potential_flow_round_a_sphere():
@@ -104,12 +114,19 @@ def test_openfoam_gives_a_cube_its_textbook_drag():
     result = eq.solve(box(1, 1, 1), eq.Wind((0, 20, 0)), "m")
     assert result.summary["drag_coefficient"] == pytest.approx(1.05, abs=0.1)
     assert result.summary["max_pressure"] == pytest.approx(245, rel=0.1)
-    assert error(eq.predict(box(1, 1, 1), eq.Wind((0, 20, 0)), "m").summary["force"], result.summary["force"]) < 0.12
+    assert (
+        error(eq.predict(box(1, 1, 1), eq.Wind((0, 20, 0)), "m").summary["force"], result.summary["force"])
+        < 0.12
+    )
 
 
 def test_a_drifting_force_is_not_converged():
     steady, swings = np.tile([1.0, 0, 0], (40, 1)), np.outer(np.sin(np.arange(40) * np.pi / 5), (0.2, 0.2, 0))
-    assert openfoam.drift(steady + swings, 1) < openfoam.MAX_DRIFT < openfoam.drift(steady * np.linspace(1, 1.3, 40)[:, None], 1)
+    assert (
+        openfoam.drift(steady + swings, 1)
+        < openfoam.MAX_DRIFT
+        < openfoam.drift(steady * np.linspace(1, 1.3, 40)[:, None], 1)
+    )
 
 
 def test_real_cars_are_within_the_target_and_the_stated_bound():

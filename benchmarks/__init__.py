@@ -1,0 +1,1 @@
+"""Timings beside peers, on shapes that nothing was tuned to."""
