@@ -328,7 +328,7 @@ def _tools() -> None:
 def _view(number: int) -> None:
     key = f"view{number}_"
     with html.Div(v_if=f"views > {number} && {key}info", classes="view", id=f"view{number}"):
-        with vtk.VtkView(background=("[0, 0, 0, 0]",)):
+        with vtk.VtkView():
             arrays = " ".join(
                 f':{name}="{key}{name}"'
                 for name in ("points", "normals", "polys", "colours", "regions", "lines", "info")

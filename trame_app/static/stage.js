@@ -2,6 +2,7 @@
 (() => {
   const { computed, inject, onBeforeUnmount, onMounted, ref, watch } = Vue;
   const PIECE = 2 << 20;
+  const UPSTREAM = 1.5; // where the wind's arrow starts, in radii of the part
   const stages = new Set();
   const typed = (bytes, Type) => bytes && new Type(bytes.slice().buffer);
   const add = (a, b, k = 1) => a.map((x, i) => x + k * b[i]);
@@ -74,6 +75,7 @@
     props: ["points", "normals", "polys", "colours", "regions", "lines", "info", "number", "yaw", "pitch", "physics", "framed"],
     setup(props) {
       const view = inject("view");
+      view.renderer.setBackground(0, 0, 0, 0); // the page shows through
       const camera = view.renderer.getActiveCamera();
       const [overlay, moved, dragged] = [ref(), ref(0), ref(null)];
       const box = () => overlay.value?.getBoundingClientRect() ?? { x: 0, y: 0, width: 1, height: 1 };
@@ -95,7 +97,7 @@
         return dragged.value ?? [Math.cos(a) * Math.cos(b), Math.sin(a) * Math.cos(b), Math.sin(b)];
       });
       const arrow = computed(() => {
-        const [tail, tip] = (windy() ? [-1.35, -0.95] : [0, 0.7]).map((k) => project(add(props.info.anchor, way.value, k)));
+        const [tail, tip] = (windy() ? [-UPSTREAM, -1.05] : [0, 0.7]).map((k) => project(add(props.info.anchor, way.value, k)));
         const length = Math.hypot(tip[0] - tail[0], tip[1] - tail[1]) || 1;
         const [x, y] = add(tip, tail, -1).map((part) => part / length);
         const at = (back, side) => [tip[0] - back * x - side * y, tip[1] - back * y + side * x];
@@ -112,7 +114,7 @@
       function drag(event) {
         if (!dragged.value) return;
         const [towards, offset] = [axes()[2], add(unproject(event), props.info.anchor, -1)];
-        const flat = add(offset, towards, -dot(offset, towards)).map((x) => x / (windy() ? -1.35 : 0.7));
+        const flat = add(offset, towards, -dot(offset, towards)).map((x) => x / (windy() ? -UPSTREAM : 0.7));
         const ball = add(flat, towards, side * Math.sqrt(Math.max(0, 1 - dot(flat, flat))));
         dragged.value = ball.map((x) => x / Math.hypot(...ball));
         trame.trigger("aim", [[...dragged.value]]);
@@ -124,8 +126,8 @@
       }
       function frame() {
         const { width, height } = box();
-        const home = { position: [-4.6, -5.8, 3.1], focalPoint: [0, 0, 0.08], viewUp: [0, 0, 1] };
-        camera.set({ ...home, parallelProjection: true, parallelScale: Math.max(1.12, (1.2 * height) / width) });
+        const home = { position: [-3.7, -6.5, 2.9], focalPoint: [0, 0, 0.08], viewUp: [0, 0, 1] };
+        camera.set({ ...home, parallelProjection: true, parallelScale: Math.max(1.02, (1.25 * height) / width) });
         redraw();
       }
       const stage = {
@@ -175,7 +177,7 @@
       return { overlay, arrow, project, grab, drag, dragged, triad, corner };
     },
     template: `
-      <layer :points="points" :normals="normals" :polys="polys" :colours="colours" :property="{ ambient: 0.3, diffuse: 0.72 }" />
+      <layer :points="points" :normals="normals" :polys="polys" :colours="colours" :property="{ ambient: 0.45, diffuse: 0.58 }" />
       <layer v-for="region in regions" :key="region.colour + region.solid" :points="region.points" :polys="region.polys"
              :property="{ color: region.colour, ambient: 0.4, opacity: region.solid ? 1 : 0.55 }" />
       <layer v-if="lines" :points="lines.points" :lines="lines.lines" :property="{ color: [0.08, 0.1, 0.15], lighting: false }" />
