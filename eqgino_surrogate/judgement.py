@@ -20,7 +20,7 @@ def out_of_range(problem: Problem, card: Card) -> list[str]:
         for name, (low, high) in card.ranges.items()
         if not low <= problem.numbers[name] <= high
     ]
-    return problem.doubts() + problem.limits() + outside
+    return problem.limits() + outside
 
 
 class Judgement:

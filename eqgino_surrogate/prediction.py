@@ -20,7 +20,7 @@ from .result import Result
 from .values import number
 
 CHUNK = {"cpu": 8192, "cuda": 1 << 20}  # points at a time: what fits the cache, or fills the GPU
-_responses: Recent[tuple[Response, float]] = Recent(2)
+_responses: Recent[tuple[Response, float, list[str]]] = Recent(2)
 
 
 def predict(
@@ -79,16 +79,17 @@ def respond(
             )
         return doubts
 
-    def answer() -> tuple[Response, float]:
-        refuse(out_of_range(problem, trained.card))  # before the work, too
+    def answer() -> tuple[Response, float, list[str]]:
+        known = out_of_range(problem, trained.card)
+        refuse(problem.doubts() + known)  # before the work, too
         field, novelty = surrogate(trained, problem, where)
-        return Response(problem, field, task.targets), novelty
+        return Response(problem, field, task.targets), novelty, known
 
     key = problem.part, problem.physics, problem.key, tuple(problem.parameters.items()), trained
-    response, novelty = _responses.get(key, answer)
+    response, novelty, known = _responses.get(key, answer)
     problem.adopt(response.problem)
     judgement = Judgement(problem, response, trained.card, novelty)
-    return problem, response, judgement, refuse(out_of_range(problem, trained.card) + judgement.doubts)
+    return problem, response, judgement, refuse(problem.doubts() + known + judgement.doubts)
 
 
 def _parameters(names: tuple[str, ...], mesh: pv.DataSet, given: Mapping[str, float]) -> dict[str, float]:

@@ -67,10 +67,21 @@ def toy_flows(folder, count=6, wind=(10, 0, 0)):
     way = np.divide(wind, np.linalg.norm(wind))
     for number in range(count):
         mesh = moved(pv.Icosphere(nsub=2), np.diag([1 + 0.1 * number, 0.8, 0.6 + 0.03 * number]))
-        normals = mesh.compute_normals()["Normals"]
+        normals = mesh.point_normals
         facing, dynamic = -normals @ way, eq.Wind(wind).dynamic_pressure
         mesh.point_data["pressure"] = dynamic * (1.3 * facing.clip(0) ** 2 - 0.3)
         mesh.point_data["wall_shear_stress"] = 0.004 * dynamic * (way + facing[:, None] * normals)
         mesh.field_data["wind"] = np.array(wind, float)
         mesh.save(folder / f"case{number}.vtp")
     return folder
+
+
+def damaged(data, count):
+    """Seeded copies with a stretch cut out, repeated, cut off or overwritten."""
+    rng = np.random.default_rng(0)
+    junk = [b"-", b"9" * 30, b"\0", b"\xff", b",", b"\n", b"1e999", b'"', b"[" * 2000, b"*", b"0", b"null"]
+    for _ in range(count):
+        start = rng.integers(len(data))
+        end = start + rng.integers(1, 12)
+        middle = [b"", 2 * data[start:end], junk[rng.integers(len(junk))]][rng.integers(3)]
+        yield data[:start] + middle + (data[end:] if rng.random() < 0.9 else b"")

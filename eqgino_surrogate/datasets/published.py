@@ -103,11 +103,9 @@ def _car(shape: Path, values: Path) -> pv.DataSet:
     mesh.point_data["p"] = _one_each(
         np.delete(pressure, stray) if len(pressure) > mesh.n_points else pressure, mesh, values
     )
-    return (
-        mesh.remove_points(np.arange(16, 112))[0]
-        if mesh.n_points == 3682 and isinstance(mesh, pv.PolyData)
-        else mesh
-    )
+    if mesh.n_points == 3682:
+        return mesh.extract_points(np.delete(np.arange(3682), stray), adjacent_cells=False)
+    return mesh
 
 
 def deepjeb(folder: Path) -> Layout:

@@ -21,7 +21,7 @@ SOLIDS = {  # the VTK type, and where its nodes stand in the file
 
 
 def read_frd(path: Path) -> pv.UnstructuredGrid:
-    """The solid elements with the nodal fields. A field's second step is `name_2`, and so on."""
+    """The solid elements with the nodal fields. Of several steps, they are `name_1`, `name_2` and so on."""
     text = path.read_bytes().replace(b"\r", b"")
     try:
         if not text.rstrip().endswith(b"9999"):
@@ -42,15 +42,16 @@ def read_frd(path: Path) -> pv.UnstructuredGrid:
             corners = np.frombuffer(b"".join(lines), "S10").astype(int).reshape(-1, len(order))
             blocks[cell_type] = rows[corners[:, list(order)]]
         mesh = pv.UnstructuredGrid(blocks, points)
-        steps: dict[str, int] = {}
+        steps: dict[str, list[NDArray]] = {}
         for block in results:
             label = block[6:14].decode().strip()
-            name = NAMES.get(label, label.lower())
-            steps[name] = steps.get(name, 0) + 1
             numbers, values = _table(block)
             field = np.full((len(points), values.shape[1]), np.nan)
             field[rows[numbers]] = values
-            mesh.point_data.set_array(field.squeeze(), name if steps[name] == 1 else f"{name}_{steps[name]}")
+            steps.setdefault(NAMES.get(label, label.lower()), []).append(field.squeeze())
+        for name, fields in steps.items():
+            for step, field in enumerate(fields, 1):
+                mesh.point_data.set_array(field, f"{name}_{step}" if len(fields) > 1 else name)
     except (ValueError, IndexError) as error:
         raise InputError(f"{path} cannot be read as CalculiX results in text form: {error}.") from error
     return mesh

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyvista as pv
 
 from .limits import check_nesting, check_points
@@ -51,9 +52,21 @@ def read_vtk(path: Path) -> pv.DataObject:
         _check_ply(path, head)
     with vtk_complaints() as complaints:
         mesh = pv.get_reader(path, force_ext=suffix).read()
-    if complaints.events or mesh is None:
+    # An array with NaN in it has a stored range that VTK cannot read back, and does not need.
+    if mesh is None or any("InformationKey" not in event.alert for event in complaints.events):
         raise ValueError("it is cut off or damaged")
+    if suffix == ".vtk" and head.upper().split(b"\n")[2].strip() == b"ASCII":
+        _check_last_array(path.read_bytes(), mesh)
     return mesh
+
+
+def _check_last_array(text: bytes, mesh: pv.DataSet) -> None:
+    """VTK makes up the values that a text file lacks."""
+    *_, heading = re.finditer(rb"\n(?!nan|inf)[a-z_].*", text, re.IGNORECASE)
+    sizes = {0, *(np.size(values) for data in (mesh.point_data, mesh.cell_data) for values in data.values())}
+    is_palette = re.match(rb"\nLOOKUP_TABLE \S+ \d", heading[0], re.IGNORECASE)
+    if len(sizes) > 1 and not is_palette and len(text[heading.end() :].split()) not in sizes:
+        raise ValueError("it is cut off")
 
 
 def _check_ply(path: Path, head: bytes) -> None:

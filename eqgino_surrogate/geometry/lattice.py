@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import torch
 from torch import Tensor
@@ -32,12 +33,13 @@ class Lattice:
         """The `(n, 8)` nodes round `(3, n)` points and their weights. Points outside are clamped."""
         last = points.new_tensor(self.shape)[:, None] - 1
         cells = points / self.spacing + (last / 2 - points.new_tensor(self.centre)[:, None] / self.spacing)
-        low = torch.minimum(cells.floor().clamp_min_(0), last - 1)
+        low = torch.minimum(cells.floor(), last - 1).clamp_min_(0)
         part = (cells - low).clamp_(0, 1)
         _, j, k = self.shape
         first = low.int()
         first = (first[0] * j + first[1]) * k + first[2]
-        steps = first.new_tensor([(a * j + b) * k + c for a in (0, 1) for b in (0, 1) for c in (0, 1)])
+        ends = ((0, min(size - 1, 1)) for size in self.shape)  # a thin plate fills one layer
+        steps = first.new_tensor([(a * j + b) * k + c for a, b, c in product(*ends)])
         return first[:, None] + steps, over_block(torch.stack([1 - part, part], 1), "mul").T.contiguous()
 
     def spread(self, points: Tensor, values: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ from .quadrature import enumerate_items
 from .surface import Surface
 
 SCAN_LINES = 512
+ROLL = 0.5597  # its tangent is near 5/8 but not rational, so no ray runs exactly along a symmetric edge
 
 
 def scan(across: NDArray, height: NDArray) -> tuple[NDArray, NDArray, NDArray, NDArray]:
@@ -46,7 +47,7 @@ def crossings(points: NDArray, triangles: NDArray, spacing: float) -> tuple[NDAr
     The rays' grid is turned about x, so that a wall square to y or z is not rounded to whole rays.
     A ray that slips through a hole in the surface is left out.
     """
-    turn = np.array([[8, 5], [-5, 8]]) / np.sqrt(89) / spacing
+    turn = np.array([[np.cos(ROLL), np.sin(ROLL)], [-np.sin(ROLL), np.cos(ROLL)]]) / spacing
     u, v = (turn @ points[:, 1:].T - 0.5)[:, triangles.T]
     triangle, line, starts, ends = scan(u, v)
     first = np.ceil(starts).astype(int)

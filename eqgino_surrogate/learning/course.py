@@ -24,6 +24,7 @@ TEST_SHARE, VALIDATION_SHARE = 0.15, 0.06
 LEAST_TO_VALIDATE = 40  # designs; with fewer, all are better spent on training
 TWINS = 2e-3  # two meshes of one shape differ by less in its measures
 RANGE_MARGIN = 1.1
+EMPHASIS = 5  # of a design parameter, which would be lost among a hundred features
 # For these numbers only one end of the range is a limit, and a soft one.
 LOWER_LIMITS = {"wall thickness over size": 0.6}
 UPPER_LIMITS = {"share of the surface in narrow gaps": 0.1}
@@ -128,9 +129,8 @@ def new_network(
     features = torch.cat([sample.queries.features[:: len(sample.weights) // 256 + 1] for sample in samples])
     network.feature_mean, network.feature_scale = features.mean(0), features.std(0).clamp_min(0.05)
     for column in range(-len(task.parameters), 0):  # these come in any unit
-        network.feature_scale[column] = (
-            features[:, column].std().clamp_min(1e-3 * features[:, column].abs().max() + 1e-30)
-        )
+        values = features[:, column]
+        network.feature_scale[column] = values.std().clamp_min(1e-3 * values.abs().max() + 1e-30) / EMPHASIS
     for target, end in zip(reversed(task.extras), np.cumsum([0, *sizes[::-1]]), strict=False):
         values = torch.cat([sample.targets[target.name].flatten() for sample in samples])
         bases = torch.cat([sample.queries.bases[target.name][:64] for sample in samples])

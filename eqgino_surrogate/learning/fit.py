@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..network import EqGINO
 from .checkpoint import Standing, load_checkpoint, save_checkpoint
 from .sample import DOUBT, Case, Sample, relative_error, von_mises
+from .task import STANDARD
 
 POINTS_PER_STEP = 1024
 MINOR_FIELD_WEIGHT = 0.5
@@ -121,7 +122,16 @@ class Learner(lightning.LightningModule):
     def training_step(self, sample: Sample) -> Tensor:
         fields = sample.predict(self.network)
         name, truth = next(iter(sample.targets.items()))
-        main, *others = (relative_error(fields[name], truth) for name, truth in sample.targets.items())
+        scales = dict(
+            zip(sample.queries.bases, self.network.output_scale.split(sample.queries.sizes), strict=True)
+        )
+        main, *others = (
+            relative_error(fields[name], truth)
+            if name in STANDARD
+            # A field such as a temperature has an arbitrary zero, so its error counts against its spread.
+            else (fields[name] - truth).norm() / (truth.numel() ** 0.5 * scales[name][0].clamp_min(1e-30))
+            for name, truth in sample.targets.items()
+        )
         if "stress" in sample.targets:  # engineers read von Mises, and it is the harder of the two
             others.append(
                 relative_error(von_mises(fields["stress"].float()), von_mises(sample.targets["stress"]))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..geometry.frame import Frame, frame_along
+from ..geometry.gaps import has_deep_slit
 from ..geometry.part import Part, make_part
 from ..geometry.quadrature import merge
 from ..geometry.surface import Surface, lengths
@@ -28,7 +29,7 @@ from .features import GuessedFeatures, PlainFeatures, Setting
 from .zone import Zone, zones
 
 LARGE_DEFLECTION = 0.05  # of the part's diameter
-MAX_SLIT_SHARE = 0.004
+MAX_SLIT_SHARE = 0.03
 
 
 class LoadProblem(Problem):
@@ -80,7 +81,8 @@ class LoadProblem(Problem):
         return []
 
     def limits(self) -> list[str]:
-        if self.numbers["share of the surface in narrow gaps"] > MAX_SLIT_SHARE:
+        share = self.numbers["share of the surface in narrow gaps"]
+        if share > MAX_SLIT_SHARE or (share and has_deep_slit(self.surface, self.even, self.frame)):
             return ["the part has a slit narrower than 1% of its size, which the model would take as closed"]
         return []
 

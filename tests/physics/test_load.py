@@ -136,6 +136,15 @@ def test_points_inside_a_volume_mesh_get_results(method):
     )
 
 
+def test_a_narrow_groove_is_answered_and_a_cut_through_a_ring_is_not():
+    ring = (rod(0.1, 0.5) - rod(1, 0.42)).translate((0.5, 0, 0))
+    load = replace(LOAD, fixed=eq.Sphere((0, 0, 0), 0.1), loaded=eq.Sphere((1, 0, 0), 0.1))
+    grooved, cut = (to_mesh(ring - block((0.003, 0.3, 0.2)).translate((0.5, 0.5, z))) for z in (0.1, 0))
+    assert not eq.predict(grooved, load, "m").summary["extrapolated"]
+    with pytest.raises(eq.OutOfRangeError, match="slit"):
+        eq.predict(cut, load, "m")
+
+
 def test_a_slot_is_not_bridged():
     fork = to_mesh(block((1, 0.2, 0.2)).translate((0.5, 0, 0)) - block((1, 1, 0.04)).translate((0.7, 0, 0)))
     load = replace(LOAD, loaded=eq.Box((1, -1, 0.02), (1, 1, 1)), force=(0, 0, 100), moment=(0, 0, 0))
