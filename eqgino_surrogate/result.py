@@ -16,7 +16,7 @@ from .formats.deck import NOTES_ARRAY
 from .formats.read import UNIT_ARRAY
 from .formats.vtk import vtk_complaints
 from .geometry.quadrature import unit
-from .geometry.refine import detailed
+from .geometry.refine import detailed, is_coarse
 from .judgement import Judgement
 from .learning.sample import DOUBT
 from .problem import Fields, Problem, Response
@@ -66,6 +66,16 @@ class Result:
 
     def __repr__(self) -> str:
         return f"Result({self.mesh.n_points} points, {self.summary})"
+
+    @property
+    def headline(self) -> str:
+        """The few figures that a picture shows."""
+        return self._problem.headline(self.summary)
+
+    @property
+    def coarse(self) -> bool:
+        """Whether the input's faces are so large that `surface` shows much that `mesh` cannot."""
+        return is_coarse(self._problem.surface)
 
     @cached_property
     def surface(self) -> pv.PolyData:

@@ -1,6 +1,7 @@
 """Checks on the numbers and units that users give."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from .errors import InputError
@@ -63,6 +64,15 @@ def figure(value: float) -> str:
     ('12,300', '0.0123')
     """
     return f"{float(f'{value:.3g}'):,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def size_of(bounds: Sequence[float]) -> str:
+    """The sides of VTK's bounds.
+
+    >>> size_of((0, 2, -1, 0.5, 0, 1200))
+    '2 x 1.5 x 1200'
+    """
+    return " x ".join(f"{high - low:.4g}" for low, high in zip(bounds[::2], bounds[1::2], strict=True))
 
 
 def named_numbers(text: str) -> dict[str, float]:

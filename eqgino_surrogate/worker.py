@@ -71,17 +71,13 @@ class Worker:
         from .formats.read import own_unit, read
 
         mesh: Any = read(path)
-        return {"unit": own_unit(mesh)}, {
-            "points": mesh.points,
-            "triangles": mesh.regular_faces,
-            **mesh.cell_data,
-        }
+        return {"unit": own_unit(mesh)}, {**_triangles("", mesh), **mesh.cell_data}
 
     def _predict(self, header: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
         from .batch import turned
         from .case_file import Case, condition_from_json
         from .prediction import predict
-        from .values import named_numbers
+        from .values import named_numbers, size_of
         from .wording import row_of, trust
 
         if "points" in arrays:
@@ -106,15 +102,20 @@ class Worker:
             case.parameters | named_numbers(header["parameters"]),
         )
         summary, marks = result.summary, result.marks
-        size = " x ".join(f"{side:.4g}" for side in np.ptp(np.reshape(mesh.bounds, (3, 2)), axis=1))
-        row = {
-            "trust": trust(summary).splitlines()[0],
-            "size": f"{size} {summary['length_unit']}",
-            **row_of(summary),
-        }
+        size = f"{size_of(mesh.bounds)} {summary['length_unit']}"
+        lines = [result.headline, f"The part measures {size}.", trust(summary)]
+        if result.coarse and not header["refine"]:
+            lines.append("The colours are those of the corners. Tick Refine Faces to see between them.")
+        row = {"caption": "\n".join(lines), **row_of(summary)}
         reply = {"row": row, "shown": result.shown, "summary": summary}
-        out = {f"field {name}": result.mesh.point_data[name] for name in result.fields}
-        return reply, out | {"points": marks.points, "triangles": marks.regular_faces, "mark": marks["mark"]}
+        fields, out = result.mesh, {"marks mark": marks["mark"], **_triangles("marks ", marks)}
+        if header["refine"]:
+            out |= _triangles("skin ", fields := result.surface)
+        return reply, out | {f"field {name}": fields.point_data[name] for name in result.fields}
+
+
+def _triangles(start: str, surface: Any) -> Arrays:
+    return {f"{start}points": surface.points, f"{start}triangles": surface.regular_faces}
 
 
 def _mesh(points: NDArray, types: NDArray, offsets: NDArray, corners: NDArray) -> Any:
@@ -127,10 +128,9 @@ def _mesh(points: NDArray, types: NDArray, offsets: NDArray, corners: NDArray) -
         or (np.diff(offsets) < 0).any()
     ):
         raise InputError("The mesh's cells are damaged.")
-    cells = pv.CellArray.from_arrays(offsets, corners, deep=True)
     if np.isin(types, POLYGONS).all():
-        return pv.PolyData(points, faces=cells)
-    return pv.UnstructuredGrid(cells, types, points)
+        return pv.PolyData(points, faces=pv.CellArray.from_arrays(offsets, corners, deep=True))
+    return pv.UnstructuredGrid(np.insert(corners, offsets[:-1], np.diff(offsets)), types, points)
 
 
 def main() -> None:

@@ -24,7 +24,6 @@ from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray, vtk_to_numpy
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
-from vtkmodules.vtkFiltersExtraction import vtkExtractSelection
 from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
@@ -155,7 +154,7 @@ def _region(name: str, port: int, meaning: str) -> str:
     return f"""
         {_choice(source, (NAMED, PICKED, SELECTED), f"How to say where the part {meaning}.", Physics="Load")}
         {_property(name, name.lower(), text, Physics="Load", **{source: NAMED})}
-        {_property(f"{name}Points", [0.0, 0.0, 0.0], picks, _on_part("mid"), repeats)}
+        {_property(f"{name}Points", [0.0, 0.0, 0.0], picks, more=repeats)}
         {_group(f"{name} points", "InteractivePolyLine", {"HandlePositions": f"{name}Points"}, Physics="Load", **{source: PICKED})}
         <InputProperty name="{name}Selection" command="SetInputConnection" port_index="{port}" null_on_empty="1">
           <DataTypeDomain name="input_type"><DataType value="vtkSelection"/></DataTypeDomain>
@@ -174,9 +173,10 @@ PANEL = f"""
       <Documentation>A closed surface or a volume mesh, in one piece or in blocks.</Documentation>
     </InputProperty>
     <OutputPort name="Fields" index="0"/><OutputPort name="Summary" index="1"/><OutputPort name="Marks" index="2"/>
+    <Hints><OutputPort name="Summary" index="1" type="text"/></Hints>
     {_choice("Physics", ("Wind", "Load"), "Wind gives pressure and wall shear. Load gives displacement and stress.")}
     {_choice("Units", (FROM_FILE, "m", "cm", "mm", "um", "in", "ft"), "The input's length unit. The summary shows the part's size in it.")}
-    {_property("UseArrow", False, "Take the direction from an arrow that you drag in the view.", more='label="Drag an arrow"')}
+    {_property("UseArrow", False, "Take the direction from an arrow that you drag in the view.")}
     {_property("Direction", (1.0, 0.0, 0.0), "The way the air moves or the force pulls. Its length does not matter.", UseArrow=0)}
     {_property("ArrowTail", (0.0, 0.0, 0.0), "Where the arrow starts.", _on_part("min"))}
     {_property("ArrowTip", (1.0, 0.0, 0.0), "Where the arrow ends.", _on_part("max"))}
@@ -196,6 +196,7 @@ PANEL = f"""
     {_property("Turn", 0.0, "Degrees to turn the wind or the load by. Animate it for a sweep.", '<DoubleRangeDomain name="range" min="-180" max="180"/>')}
     {_property("TurnAxis", (0.0, 0.0, 1.0), "The axis of that turn.", more=ADVANCED)}
     {_property("Extrapolate", False, "Answer outside the model's range too. The result is then marked as such.")}
+    {_property("RefineFaces", False, "Give the part's skin with its large triangles cut, in place of the input, so that fields show across flat faces.")}
     {_property("Model", "", "A model file of your own. Leave it empty for the bundled one.", FILE, hints=OPTIONAL)}
     {_property("Parameters", "", "Design parameters that your model takes, such as slant=25; length=1.2.", more=ADVANCED)}
     {_property("CaseFile", "", "A case file, whose wind or load takes the place of the one set above.", FILE, ADVANCED, OPTIONAL)}
@@ -286,7 +287,9 @@ def _scalars(piece: Any) -> list[str]:
 
 
 def _selected(data: Any, selection: Any, role: str) -> tuple[str, np.ndarray]:
-    extract, marked = vtkExtractSelection(), data.NewInstance()
+    from paraview.modules.vtkPVVTKExtensionsExtraction import vtkPVExtractSelection  # it knows queries
+
+    extract, marked = vtkPVExtractSelection(), data.NewInstance()
     if selection is not None:
         extract.PreserveTopologyOn()
         extract.SetInputData(0, data)
@@ -321,6 +324,10 @@ def _fill(surface: Any, arrays: Arrays) -> None:
         surface.GetCellData().AddArray(_array(name, values))
 
 
+def _named(start: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(start): values for name, values in arrays.items() if name.startswith(start)}
+
+
 def _refuse_pieces() -> None:
     controller = vtkMultiProcessController.GetGlobalController()
     if controller and controller.GetNumberOfProcesses() > 1:
@@ -348,10 +355,10 @@ class EqGINOPredict(VTKPythonAlgorithmBase):
         return 1
 
     def RequestDataObject(self, _request: Any, inputs: Any, outputs: Any) -> int:
-        for port, like in enumerate((self.GetInputData(inputs, 0, 0), model.vtkTable(), model.vtkPolyData())):
-            if (
-                output := self.GetOutputData(outputs, port)
-            ) is None or output.GetClassName() != like.GetClassName():
+        first = model.vtkPolyData() if self.values["RefineFaces"] else self.GetInputData(inputs, 0, 0)
+        for port, like in enumerate((first, model.vtkTable(), model.vtkPolyData())):
+            output = self.GetOutputData(outputs, port)
+            if output is None or output.GetClassName() != like.GetClassName():
                 outputs.GetInformationObject(port).Set(model.vtkDataObject.DATA_OBJECT(), like.NewInstance())
         return 1
 
@@ -369,15 +376,12 @@ class EqGINOPredict(VTKPythonAlgorithmBase):
             paraview.print_error(f"EqGINO: {refusal}")
             table.AddColumn(_array("error", str(refusal)))
             return 1
-        _copy_with(
-            fields,
-            data,
-            {key[6:]: arrays.pop(key) for key in list(arrays) if key.startswith("field ")},
-            reply,
-        )
+        if self.values["RefineFaces"]:
+            _fill(data := model.vtkPolyData(), _named("skin ", arrays))
+        _copy_with(fields, data, _named("field ", arrays), reply)
         for name, value in reply["row"].items():
             table.AddColumn(_array(name, value))
-        _fill(marks, arrays)
+        _fill(marks, _named("marks ", arrays))
         for warning in reply["summary"]["warnings"]:
             paraview.print_warning(f"EqGINO: {warning}.")
         return 1
@@ -454,7 +458,7 @@ class EqGINOPredict(VTKPythonAlgorithmBase):
 
 
 SETTINGS = {"turn": "Turn", "axis": "TurnAxis", "extrapolate": "Extrapolate", "model": "Model"}
-SETTINGS |= {"parameters": "Parameters", "case_file": "CaseFile", "device": "Device"}
+SETTINGS |= {"parameters": "Parameters", "case_file": "CaseFile", "device": "Device", "refine": "RefineFaces"}
 
 
 def _setter(name: str, clears: bool = False) -> Callable[..., None]:

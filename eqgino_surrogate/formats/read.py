@@ -10,7 +10,7 @@ import pyvista as pv
 
 from ..errors import InputError
 from ..files import PathLike, existing
-from ..values import METRES, length_unit
+from ..values import METRES, length_unit, size_of
 from .abaqus import read_abaqus
 from .cad import read_cad
 from .frd import read_frd
@@ -92,9 +92,8 @@ def unit_of(mesh: pv.DataSet, units: str | None, name: str) -> str:
     own = own_unit(mesh)
     if units is None:
         if own is None:
-            size = " x ".join(f"{side:.4g}" for side in np.ptp(np.reshape(mesh.bounds, (3, 2)), axis=1))
             raise InputError(
-                f"{name} does not state its length unit; it measures {size}. "
+                f"{name} does not state its length unit; it measures {size_of(mesh.bounds)}. "
                 f"Give units (--units in the shell): {', '.join(METRES)}."
             )
         return own

@@ -13,16 +13,17 @@ FINE_ENOUGH = 0.9  # of the area
 _detailed: Recent[Surface] = Recent(3)
 
 
+def is_coarse(surface: Surface) -> bool:
+    """Whether much of the area lies in triangles too large for their corners to show a field."""
+    small = surface.side_lengths.max(0) < 1.5 * DETAIL * surface.radius
+    return bool(surface.areas @ small < FINE_ENOUGH * surface.areas.sum())
+
+
 def detailed(surface: Surface) -> Surface:
     """A surface on whose points a field shows across flat faces: itself, if it is fine enough and tidy."""
 
     def make() -> Surface:
-        small = surface.side_lengths.max(0) < 1.5 * DETAIL * surface.radius
-        fine = (
-            surface
-            if surface.areas[small].sum() > FINE_ENOUGH * surface.areas.sum()
-            else refined(surface, DETAIL * surface.radius)[0]
-        )
+        fine = refined(surface, DETAIL * surface.radius)[0] if is_coarse(surface) else surface
         if (used := fine.point_areas > 0).all() and fine.areas.all():
             return fine
         return Surface(fine.points[used], (np.cumsum(used) - 1)[fine.triangles[fine.areas > 0]])

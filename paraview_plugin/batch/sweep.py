@@ -69,22 +69,22 @@ def replace_with(path: Path, write: Any) -> None:
     scratch.replace(path)
 
 
-def draw(predict: Any, row: dict[str, Any], path: Path) -> None:
-    """The main field with its legend, the arrow, and how far to trust it."""
-    view, words = (
-        pvs.CreateRenderView(ViewSize=[1200, 800], OrientationAxesVisibility=0),
-        pvs.Text(Text=row["trust"]),
-    )
+def draw(predict: Any, path: Path) -> None:
+    """The main field with its legend, the arrow, the main figures and how far to trust them."""
+    view = pvs.CreateRenderView(ViewSize=[1200, 800], OrientationAxesVisibility=0)
+    predict.RefineFaces = 1
     shown = pvs.Show(predict, view)
     shown.RescaleTransferFunctionToDataRange(False, True)
     shown.SetScalarBarVisibility(view, True)
+    shown.LookupTable.ApplyPreset("Turbo", True)
+    pvs.GetScalarBar(shown.LookupTable, view).Title = f"{shown.ColorArrayName[1]} (Pa)"
+    pvs.Show(pvs.OutputPort(predict, 1), view, FontSize=16, Justification="Left")
     pvs.Show(pvs.OutputPort(predict, 2), view)
-    pvs.Show(words, view).FontSize = 16
     view.CameraPosition, view.CameraFocalPoint, view.CameraViewUp = [-1, -1.4, 0.8], [0, 0, 0], [0, 0, 1]
     view.ResetCamera(True)
     replace_with(path, lambda scratch: pvs.SaveScreenshot(str(scratch), view))
-    pvs.Delete(words)
     pvs.Delete(view)
+    predict.RefineFaces = 0
 
 
 def run(predict: Any, paths: list[Path]) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def run(predict: Any, paths: list[Path]) -> dict[str, Any]:
     predict.UpdatePipeline()
     table = pvs.servermanager.Fetch(predict, idx=1)
     row = {table.GetColumnName(i): table.GetColumn(i).GetValue(0) for i in range(table.GetNumberOfColumns())}
-    if "error" not in row:
+    if row.pop("caption", None):
         whole = (
             pvs.MergeBlocks(Input=predict, MergePoints=0)
             if predict.GetDataInformation().IsCompositeDataSet()
@@ -104,7 +104,7 @@ def run(predict: Any, paths: list[Path]) -> dict[str, Any]:
             if proxy is not predict:
                 pvs.Delete(proxy)
         for picture in paths[1:]:
-            draw(predict, row, picture)
+            draw(predict, picture)
     return row
 
 
