@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/eqgino app $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -137,9 +137,7 @@ def _on_part(mode: str) -> str:
 
 
 def _group(label: str, widget: str, members: dict[str, str], **when: object) -> str:
-    listed = "".join(
-        f'<Property function="{role}" name="{name}"/>' for role, name in {**members, "Input": "Input"}.items()
-    )
+    listed = "".join(f'<Property function="{role}" name="{name}"/>' for role, name in members.items())
     return f'<PropertyGroup label="{label}" panel_widget="{widget}">{listed}<Hints>{_shown_if(when)}</Hints></PropertyGroup>'
 
 
@@ -150,7 +148,7 @@ def _region(name: str, port: int, meaning: str) -> str:
         f"Where the part {meaning}: an array (not zero is in), a block's name, {shapes}. Join several with +."
     )
     repeats = f'repeat_command="1" number_of_elements_per_command="3" clean_command="Clear{name}Points"'
-    picks = "One point on each face or in each hole. Hover over the part and press P to move the chosen point there."
+    picks = "One point on each face or in each hole. Add a row with +, hover over the part, and press P to put that point there."
     return f"""
         {_choice(source, (NAMED, PICKED, SELECTED), f"How to say where the part {meaning}.", Physics="Load")}
         {_property(name, name.lower(), text, Physics="Load", **{source: NAMED})}
@@ -167,20 +165,21 @@ FILE, OPTIONAL, ADVANCED = '<FileListDomain name="files"/>', "<AcceptAnyFile/>",
 PANEL = f"""
     <Documentation short_help="Predict pressure and shear, or displacement and stress, on a part.">
       Predicts the fields that a wind or a load gives on the input, which is taken as one body.</Documentation>
-    <InputProperty name="Input" command="SetInputConnection" port_index="0">
-      <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
-      <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
-      <Documentation>A closed surface or a volume mesh, in one piece or in blocks.</Documentation>
-    </InputProperty>
     <OutputPort name="Fields" index="0"/><OutputPort name="Summary" index="1"/><OutputPort name="Marks" index="2"/>
     <Hints><OutputPort name="Summary" index="1" type="text"/></Hints>
     {_choice("Physics", ("Wind", "Load"), "Wind gives pressure and wall shear. Load gives displacement and stress.")}
     {_choice("Units", (FROM_FILE, "m", "cm", "mm", "um", "in", "ft"), "The input's length unit. The summary shows the part's size in it.")}
     {_property("UseArrow", False, "Take the direction from an arrow that you drag in the view.")}
     {_property("Direction", (1.0, 0.0, 0.0), "The way the air moves or the force pulls. Its length does not matter.", UseArrow=0)}
+    <!-- A group stands where its first member does, and the input is a member of the arrow's. -->
+    <InputProperty name="Input" command="SetInputConnection" port_index="0">
+      <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+      <DataTypeDomain name="input_type"><DataType value="vtkDataSet"/></DataTypeDomain>
+      <Documentation>A closed surface or a volume mesh, in one piece or in blocks.</Documentation>
+    </InputProperty>
     {_property("ArrowTail", (0.0, 0.0, 0.0), "Where the arrow starts.", _on_part("min"))}
     {_property("ArrowTip", (1.0, 0.0, 0.0), "Where the arrow ends.", _on_part("max"))}
-    {_group("Arrow", "InteractiveLine", {"Point1WorldPosition": "ArrowTail", "Point2WorldPosition": "ArrowTip"}, UseArrow=1)}
+    {_group("Arrow", "InteractiveLine", {"Point1WorldPosition": "ArrowTail", "Point2WorldPosition": "ArrowTip", "Input": "Input"}, UseArrow=1)}
     {_property("Speed", 20.0, "The wind's speed in m/s.", Physics="Wind")}
     {_property("Density", 1.225, "The fluid's density in kg/m3: air 1.225, water 998.", Physics="Wind")}
     {_property("KinematicViscosity", 1.5e-5, "In m2/s: air 1.5e-5, water 1e-6.", Physics="Wind")}

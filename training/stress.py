@@ -9,7 +9,7 @@ from pathlib import Path
 import eqgino_surrogate as eq
 from eqgino_surrogate.learning.model import BUNDLED
 
-PARTS = 1960
+PARTS = 2020
 HELD_OUT = ("housing", "flange", "hook")
 EPOCHS = 10
 

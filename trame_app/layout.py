@@ -92,7 +92,7 @@ def build(server: Any, session: Session) -> None:
 
 def _bar() -> None:
     with v.VAppBar(density="compact", flat=True, color="#0f2233"):
-        v.VAppBarNavIcon(click="drawer = !drawer", aria_label="Show or hide the inputs")
+        v.VAppBarNavIcon(click="drawer = !drawer", raw_attrs=_named("Show or hide the inputs"))
         html.Div("EqGINO", classes="brand")
         v.VSpacer()
         for slot in (0, 1):
@@ -117,7 +117,7 @@ def _bar() -> None:
             },
         }
         for (title, icon), items in menus.items():
-            with v.VBtn(prepend_icon=icon, aria_label=title):
+            with v.VBtn(prepend_icon=icon, raw_attrs=_named(title)):
                 html.Span(title, classes="wide-only")
                 with v.VMenu(activator="parent"), v.VList(density="compact"):
                     for label, action in items.items():
@@ -125,6 +125,15 @@ def _bar() -> None:
         v.VProgressLinear(
             active=("busy",), indeterminate=True, absolute=True, location="bottom", color="#38bdf8", height=3
         )
+
+
+def _named(name: str) -> list[str]:
+    """A name for screen readers and for hovering."""
+    return [f'aria-label="{name}"', f'title="{name}"']
+
+
+def _icon(icon: Any, name: str, click: str, **more: Any) -> None:
+    v.VBtn(icon=icon, size="x-small", variant="text", click=click, raw_attrs=_named(name), **more)
 
 
 def _number(model: str, label: str, **more: Any) -> None:
@@ -163,14 +172,7 @@ def _part() -> None:
             update_modelValue="trigger('set_unit', [slot, $event])",
             classes="unit",
         )
-        v.VBtn(
-            v_if="slot",
-            icon="mdi-close",
-            size="x-small",
-            variant="text",
-            click="trigger('close_second')",
-            aria_label="Stop comparing",
-        )
+        _icon("mdi-close", "Stop comparing", "trigger('close_second')", v_if="slot")
     with html.Div(classes="row"):
         for index, axis in enumerate("XYZ"):
             _number(f"turn[{index}]", f"Turn {axis}", suffix="\u00b0")
@@ -193,22 +195,8 @@ def _condition() -> None:
                 title="Click the faces or holes that take the load",
             )
             v.VBtn("Probe", value="probe", title="Click to read the field")
-        v.VBtn(
-            icon="mdi-undo",
-            size="x-small",
-            variant="text",
-            click="trigger('undo')",
-            title="Undo",
-            aria_label="Undo",
-        )
-        v.VBtn(
-            icon="mdi-delete-outline",
-            size="x-small",
-            variant="text",
-            click="trigger('undo', [true])",
-            title="Clear all",
-            aria_label="Clear all",
-        )
+        _icon("mdi-undo", "Undo", "trigger('undo')")
+        _icon("mdi-delete-outline", "Clear all", "trigger('undo', [true])")
     for name, reach in (("yaw", 180), ("pitch", 90)):
         with html.Div(classes="row"):
             html.Span(name.title(), classes="label")
@@ -218,7 +206,7 @@ def _condition() -> None:
                 min=-reach,
                 max=reach,
                 step=1,
-                aria_label=name,
+                raw_attrs=_named(name),
                 id=f"{name}-slider",
             )
             html.Span(f"{{{{ Math.round({name}) }}}}\u00b0", classes="reading")
@@ -257,13 +245,8 @@ def _display() -> None:
     with html.Div(classes="row"):
         _number("limits[0]", "Low", action="limits = VALUE; locked = true")
         _number("limits[1]", "High", action="limits = VALUE; locked = true")
-        v.VBtn(
-            icon=("locked ? 'mdi-lock' : 'mdi-lock-open-variant-outline'",),
-            click="locked = !locked",
-            size="x-small",
-            variant="text",
-            title="Lock the range",
-            aria_label="Lock the range",
+        _icon(
+            ("locked ? 'mdi-lock' : 'mdi-lock-open-variant-outline'",), "Lock the range", "locked = !locked"
         )
     with html.Div(classes="row"):
         v.VSelect(v_model="colours", items=(str(list(COLOUR_MAPS)),), label="Colours")
@@ -273,7 +256,7 @@ def _display() -> None:
             v.VBtn(title, value=value)
     with html.Div(v_if=LOAD, classes="row"):
         html.Span("Deform", classes="label")
-        v.VSlider(v_model="warp", min=0, max=100, step=5, aria_label="Deformation")
+        v.VSlider(v_model="warp", min=0, max=100, step=5, raw_attrs=_named("Deformation"))
         html.Span("{{ scale ? '\u00d7' + scale : 'off' }}", classes="reading")
 
 
@@ -309,13 +292,7 @@ def _tools() -> None:
         html.Div("{{ solving }}", classes="hint", id="solving")
     with html.Div(classes="row mt-2"):
         v.VSelect(v_model="model", items=("models",), label="Model")
-        v.VBtn(
-            icon="mdi-upload",
-            size="x-small",
-            variant="text",
-            click="utils.eqgino.choose(0)",
-            title="Open a model of your own (.safetensors)",
-        )
+        _icon("mdi-upload", "Open a model of your own (.safetensors)", "utils.eqgino.choose(0)")
     v.VTextField(
         v_if="model !== models[0]",
         model_value=("parameters",),
@@ -375,11 +352,4 @@ def _legend() -> None:
 def _sweep() -> None:
     with html.Div(v_if="sweep", classes="sweep"):
         html.Div('<eqgino-sweep :sweep="sweep" :yaw="yaw" @pick="yaw = $event" />', classes="grow")
-        v.VBtn(
-            icon="mdi-close",
-            size="x-small",
-            variant="text",
-            click="sweep = null",
-            v_if="sweep.done === 1",
-            aria_label="Close the sweep",
-        )
+        _icon("mdi-close", "Close the sweep", "sweep = null", v_if="sweep.done === 1")

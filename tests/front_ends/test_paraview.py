@@ -90,7 +90,9 @@ def session(tmp_path_factory):
     ends = bar.cell_centers().points[:, 0]
     masks = {"wall": ends < 1e-6, "tip": ends > 1 - 1e-6, "sides": (ends > 1e-6) & (ends < 1 - 1e-6)}
     pv.MultiBlock({name: bar.extract_cells(mask) for name, mask in masks.items()}).save(folder / "in.vtm")
-    pv.ImageData(dimensions=(6, 3, 3), spacing=(0.2, 0.1, 0.1), origin=(0, -0.1, -0.1)).triangulate().save(folder / "in.vtu")
+    pv.ImageData(dimensions=(6, 3, 3), spacing=(0.2, 0.1, 0.1), origin=(0, -0.1, -0.1)).triangulate().save(
+        folder / "in.vtu"
+    )
     for time in (0, 1):
         box(1 + time, 1, 1, level=time).save(folder / f"t{time}.vtp")
     (folder / "équerre.step").write_bytes(eq.example("bracket").read_bytes())
@@ -114,16 +116,27 @@ def test_every_kind_of_input_and_region_gives_the_python_apis_fields(session):
 
     for name in ("load.vtp", "picked.vtp"):
         assert_equal(folder / name, pulled := eq.predict(arm(), PULL, "m"))
-    assert error(pv.read(folder / "warped.vtp").points - arm().points, 1000 * pulled.mesh["displacement"]) < 1e-3
+    assert (
+        error(pv.read(folder / "warped.vtp").points - arm().points, 1000 * pulled.mesh["displacement"]) < 1e-3
+    )
     assert set(pv.read(folder / "marks.vtp")["mark"]) == {0, 1, 2}
     assert pv.read(folder / "blocks.vtm").keys() == ["wall", "tip", "sides"]
-    assert_equal(folder / "blocks.vtm", eq.predict(folder / "in.vtm", replace(PULL, fixed="wall", loaded="tip"), "m"))
+    assert_equal(
+        folder / "blocks.vtm", eq.predict(folder / "in.vtm", replace(PULL, fixed="wall", loaded="tip"), "m")
+    )
     assert_equal(folder / "volume.vtu", eq.predict(folder / "in.vtu", replace(LOAD, force=PULL.force), "m"))
     assert_equal(folder / "cad.vtp", eq.predict(eq.example("bracket"), BRACKET_LOAD))
     assert found["time 0"][0] == 8 and found["time 1"][0] == 26 and found["time 1"][1] > found["time 0"][1]
 
     assert_equal(folder / "turned.vtp", eq.predict(arm(), eq.Wind((0, 12, 16)), "m"))  # after the kill
-    assert subprocess.run(["pgrep", "-P", "1", "-f", "eqgino_surrogate.worker"], capture_output=True, check=False).stdout.split().count(b"%d" % found["worker"]) == 0
+    assert (
+        subprocess.run(
+            ["pgrep", "-P", "1", "-f", "eqgino_surrogate.worker"], capture_output=True, check=False
+        )
+        .stdout.split()
+        .count(b"%d" % found["worker"])
+        == 0
+    )
     assert "length unit" in found["no unit"] and "Reynolds" in found["refused"] and "Traceback" not in said
     assert re.search(r"EqGINOPredict\(.*\.Direction = \[3", found["trace"], re.DOTALL)
 
@@ -137,7 +150,9 @@ def test_install_the_batch_script_doctor_and_uninstall(tmp_path):
     home = {"XDG_CONFIG_HOME": str(tmp_path / "config"), "XDG_DATA_HOME": str(tmp_path / "données")}
 
     def run(*command):
-        return subprocess.run(command, env=os.environ | home, cwd=tmp_path, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, env=os.environ | home, cwd=tmp_path, capture_output=True, text=True, check=False
+        )
 
     eqgino = sys.executable, "-m", "eqgino_surrogate"
     for _ in range(2):

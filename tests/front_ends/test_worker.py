@@ -15,7 +15,9 @@ PART = box(1, 0.8, 0.6)
 
 def request():
     header = {"protocol": PROTOCOL, "condition": {"wind": {"velocity": WIND.velocity}}, "units": "m"}
-    header |= dict.fromkeys(("case_file", "turn", "model", "device", "extrapolate", "parameters", "refine"), "")
+    header |= dict.fromkeys(
+        ("case_file", "turn", "model", "device", "extrapolate", "parameters", "refine"), ""
+    )
     cells = {
         "types": np.full(12, 5, np.uint8),
         "offsets": 3 * np.arange(13),

@@ -20,7 +20,7 @@
     async upload(file, slot) {
       let going = file && (await trame.trigger("begin_upload", [file.name, file.size]));
       for (let at = 0; going && at < file.size; at += PIECE) {
-        const piece = new Uint8Array(await file.slice(at, at + PIECE).arrayBuffer());
+        const piece = new DataView(await file.slice(at, at + PIECE).arrayBuffer()); // an array would go as numbers
         going = await trame.trigger("upload", [piece, slot]);
       }
     },

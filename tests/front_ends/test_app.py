@@ -1,0 +1,196 @@
+"""The browser app, in real Chromium."""
+
+import csv
+import os
+import shutil
+import urllib.error
+import urllib.request
+
+import numpy as np
+import pytest
+import pyvista as pv
+from helpers import arm, box, error, needs_calculix
+from matplotlib.image import imread
+from playwright.sync_api import expect
+
+import eqgino_surrogate as eq
+from benchmarks.browser import answered, app, chromium, state, visit
+
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("server")
+    with chromium() as browser, app(env=os.environ | {"TMPDIR": str(scratch)}) as address:
+        yield browser, address
+    assert not list(scratch.rglob("upload*"))
+
+
+@pytest.fixture
+def page(served):
+    page, faults = visit(*served, 1100, 720), []
+    page.on("pageerror", lambda fault: faults.append(fault))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.startswith(("http://127.0.0.1", "blob", "data")) or faults.append(request)
+        ),
+    )
+    yield page
+    page.close()
+    assert not faults
+
+
+def upload(page, path, slot=0):
+    with answered(page):
+        page.set_input_files(f"#file{slot}", path)
+    expect(page.locator(".design .name").nth(slot)).to_have_text(path.name)
+
+
+def enter(page, label, value):
+    with answered(page):
+        page.get_by_label(label, exact=True).fill(str(value))
+        page.keyboard.press("Tab")
+
+
+def download(page, title, path):
+    page.get_by_label("Download").click()
+    with page.expect_download() as file:
+        page.get_by_text(title).click()
+    file.value.save_as(path)
+    return path
+
+
+def card(page, key, view=0):
+    return page.locator(f"#view{view} [data-key={key}] b").inner_text()
+
+
+def canvas(page, path):
+    page.wait_for_timeout(300)
+    page.locator("#view0").screenshot(path=path)
+    return imread(path)[120:-70, :-130, :3]
+
+
+def click_on(page, part, point):
+    """Where the app's first camera shows a point."""
+    towards = np.array([-3.7, -6.5, 2.82]) / np.linalg.norm([-3.7, -6.5, 2.82])
+    right = np.cross((0, 0, 1), towards) / np.hypot(*towards[:2])
+    place = (np.subtract(point, part.center) / (part.length / 2) - (0, 0, 0.08)) @ np.array(
+        [right, np.cross(right, towards)]
+    ).T
+    x, y, width, height = page.locator("#view0").bounding_box().values()
+    page.mouse.click(
+        *np.array([x + width / 2, y + height / 2]) + place * height / 2 / max(1.02, 1.25 * height / width)
+    )
+
+
+def test_a_wind_on_an_uploaded_stl_and_a_second_session_that_stays_apart(served, page, tmp_path):
+    arm().save(path := tmp_path / "<img src=x onerror=alert(1)>{{1+1}}.stl")
+    upload(page, path)
+    before = canvas(page, tmp_path / "a.png")
+    assert (np.ptp(before, axis=2) > 0.3).mean() > 0.05
+    for label, value in zip("XYZ", (-6, 20, 10), strict=True):
+        enter(page, label, value)
+    truth = eq.predict(path, eq.Wind((-6, 20, 10), up=(0, 0, 1)), "m")
+    assert [card(page, key) for key in ("drag", "lift")] == [
+        eq.figure(truth.summary[key]) for key in ("drag", "lift")
+    ]
+    assert (np.abs(canvas(page, tmp_path / "b.png") - before).max(2) > 0.15).mean() > 0.03
+    assert (
+        error(pv.read(download(page, "Fields (VTP)", tmp_path / "a.vtp"))["pressure"], truth.mesh["pressure"])
+        < 1e-4
+    )
+    assert imread(download(page, "Picture (PNG)", tmp_path / "c.png")).std() > 0.05
+
+    other = visit(*served)
+    assert other.locator(".design .name").inner_text() == "van.vtp" and state(other, "yaw") == 15
+    enter(other, "Speed", 50)
+    other.close()
+    (bad := tmp_path / "cut.stl").write_bytes(path.read_bytes()[:-70])
+    page.set_input_files("#file0", bad)
+    expect(page.locator("#message")).to_contain_text("cut.stl cannot be read")
+    assert "/" not in page.locator("#message").inner_text()
+    assert card(page, "drag") == eq.figure(truth.summary["drag"])
+
+    x, y, width, height = page.locator(".grip").bounding_box().values()
+    with answered(page):
+        page.mouse.move(x + width / 2, y + height / 2)
+        page.mouse.down()
+        page.mouse.move(x - 150, y - 60, steps=8)
+        page.mouse.up()
+    page.wait_for_timeout(300)
+    case = eq.Case.load(download(page, "Case file (JSON)", tmp_path / "case.json"))
+    assert error(case.condition.velocity, (-6, 20, 10)) > 0.2
+    expect(page.locator("[data-key=drag] b")).to_have_text(eq.figure(case.predict().summary["drag"]))
+
+
+def test_a_load_on_the_clicked_faces_of_a_step_file(page, bracket, tmp_path):
+    upload(page, shutil.copy(eq.example("bracket"), tmp_path / "mine.STEP"))
+    with answered(page):
+        page.get_by_role("button", name="Load", exact=True).click()
+    side, hole = (20, -35, bracket.bounds[4] + 3), (7.07, -4, 42.93)
+    for tool, point in (("Hold", hole), ("Undo", None), ("Hold", side), ("Push", hole)):
+        with answered(page):
+            page.get_by_role("button", name=tool).click()
+            if point:
+                click_on(page, bracket, point)
+    enter(page, "Mz (N m)", 12)
+    case = eq.Case.load(download(page, "Case file (JSON)", tmp_path / "case.json"))
+    assert eq.surface_of(bracket, case.condition.loaded).area == pytest.approx(
+        eq.surface_of(bracket, "faces:23").area
+    )
+    assert eq.surface_of(bracket, case.condition.fixed).bounds[3] == pytest.approx(-35, abs=0.5)
+    assert case.condition.moment == (0, 0, 12)
+    assert card(page, "max_von_mises") == eq.figure(case.predict().summary["max_von_mises"] / 1e6)
+
+    page.get_by_role("button", name="Probe").click()
+    click_on(page, bracket, (-30, -20, 8))
+    expect(page.locator(".probe")).to_be_visible()
+    page.get_by_role("button", name="Sweep").click()
+    expect(page.get_by_label("Close the sweep")).to_be_visible()
+    with download(page, "Figures (CSV)", tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        peak = max(float(row["max_von_mises [Pa]"]) for row in csv.DictReader(file))
+    page.locator(".point.worst circle").first.click()
+    expect(page.locator("[data-key=max_von_mises] b")).to_have_text(eq.figure(peak / 1e6))
+
+
+@needs_calculix
+def test_comparing_refusing_and_checking_with_the_solver(page, tmp_path):
+    box(0.004, 0.003, 0.002).save(tmp_path / "tiny.stl")
+    upload(page, tmp_path / "tiny.stl", 1)
+    expect(page.locator("#view1 .note")).to_contain_text("Reynolds number")
+    page.get_by_text("Show it anyway").click()
+    expect(page.locator("#view1 .trust")).to_contain_text("EXTRAPOLATED")
+    with answered(page):
+        page.get_by_label("Stop comparing").click()
+
+    arm().save(path := tmp_path / "arm.vtp")
+    upload(page, path)
+    page.get_by_text("Check with the solver").click()
+    page.get_by_text("Cancel the solver").click()
+    page.get_by_text("Check with the solver").click()
+    expect(page.locator("#view2 .note")).to_contain_text("The displacement differs by")
+    assert float(card(page, "max_displacement", 1)) == pytest.approx(
+        float(card(page, "max_displacement")), rel=0.1
+    )
+
+
+def test_without_the_key_or_from_another_page_there_is_no_way_in(served, page):
+    root, session = served[1].split("?")[0], page.url.split("index.html")[0]
+    foreign = urllib.request.Request(session + "ws", headers={"Origin": "http://elsewhere.invalid"})
+    for request, status in (
+        (root, 403),
+        (root + "?key=guess", 403),
+        (root + "s/guess/ws", 404),
+        (foreign, 403),
+    ):
+        with pytest.raises(urllib.error.HTTPError, match=str(status)):
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+    for call, words in (
+        ("'example', ['../van']", "no example"),
+        ("'begin_upload', ['a.stl', 2 ** 31]", "limit"),
+    ):
+        page.evaluate(f"trame.trigger({call})")
+        expect(page.locator("#message")).to_contain_text(words)
