@@ -8,6 +8,7 @@ import numpy as np
 import pyvista as pv
 from matplotlib import colormaps
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 import eqgino_surrogate as eq
 
@@ -37,6 +38,11 @@ class Shape:
         )
         self.rows, self.points = np.asarray(self.mesh["row"]), np.asarray(self.mesh.points, float)
         self.normals = np.asarray(self.mesh["Normals"])
+
+    @cached_property
+    def tree(self) -> KDTree:
+        """Finds the nearest of `points`."""
+        return KDTree(self.points, balanced_tree=False)
 
     @cached_property
     def seeds(self) -> NDArray:
@@ -127,16 +133,20 @@ def draw(
     if values is not None:
         low, span = 0 if panel.difference else limits[0], (limits[1] - limits[0]) or 1
         colours = _colours(((np.abs(values) if panel.difference else values) - low) / span, look["colours"])
+    peaks = _peaks(summary) if look["peaks"] and not panel.difference else {}
+    rows = {text: shape.tree.query(summary[key])[1] for key, text in peaks.items()}
     labels = [
-        {"at": panel.drawn[((shape.points - summary[key]) ** 2).sum(1).argmin()].tolist(), "text": text}
-        for key, text in _peaks(summary).items()
-        if look["peaks"] and not panel.difference
+        {"at": panel.drawn[row].tolist(), "normal": normals[row].tolist(), "text": text}
+        for text, row in rows.items()
     ]
     anchor, regions = np.zeros(3), []
     for role, colour in REGION_COLOURS.items():
         if look["physics"] == "load" and design.region(role):
             patch = eq.surface_of(design.mesh, design.region(role))
-            place = (patch.points - centre) @ matrix
+            place = patch.points
+            if points is not shape.points:  # it moves with the deformed shape
+                place = place + (points - shape.points)[shape.tree.query(place)[1]]
+            place = (place - centre) @ matrix
             anchor = place.mean(0) if role == "loaded" else anchor
             regions.append(
                 {

@@ -56,6 +56,11 @@ class Plan:
             raise InputError(f"There is no log {self.log!r}. Use {' or '.join(LOGGERS)}.")
 
 
+def learning_rate_at(done: float, peak: float) -> float:
+    """A short rise, then a straight fall to zero as `done` reaches 1."""
+    return peak * max(min(done / WARM_UP, 1 - done), 0)
+
+
 class Lessons(Dataset[Sample]):
     """Samples with a fresh draw of points each time, and a fresh roll about the frame's x axis.
 
@@ -114,7 +119,7 @@ class Learner(lightning.LightningModule):
         epochs = standing.epochs + (index + 0.5) / self.trainer.num_training_batches
         done = max(epochs / (plan.epochs or math.inf), standing.seconds / 60 / (plan.minutes or math.inf))
         standing.progress = min(done, 1)
-        self.optimizer.param_groups[0]["lr"] = plan.learning_rate * max(min(done / WARM_UP, 1 - done), 0)
+        self.optimizer.param_groups[0]["lr"] = learning_rate_at(done, plan.learning_rate)
         self.report(standing.progress, "")
         self.trainer.should_stop = done >= 1
         return None

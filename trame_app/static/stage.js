@@ -124,10 +124,10 @@
         camera.setClippingRange(0.1, 40);
         view.renderWindow.render();
       }
+      const fit = () => Math.max(1.02, (1.25 * box().height) / box().width);
       function frame() {
-        const { width, height } = box();
         const home = { position: [-3.7, -6.5, 2.9], focalPoint: [0, 0, 0.08], viewUp: [0, 0, 1] };
-        camera.set({ ...home, parallelProjection: true, parallelScale: Math.max(1.02, (1.25 * height) / width) });
+        camera.set({ ...home, parallelProjection: true, parallelScale: fit() });
         redraw();
       }
       const stage = {
@@ -147,7 +147,7 @@
           pen.translate(-x, -y);
         },
       };
-      const watcher = new ResizeObserver(() => moved.value++);
+      const watcher = new ResizeObserver(() => (camera.setParallelScale(fit()), moved.value++, redraw()));
       onMounted(() => {
         const surface = overlay.value.closest(".view");
         let pressed = [0, 0];
@@ -174,7 +174,8 @@
       watch(() => props.framed, () => setTimeout(frame, 50));
       const triad = computed(() => moved.value + 1 && [0, 1, 2].map((i) => [28 * axes()[0][i], -28 * axes()[1][i]]));
       const corner = computed(() => moved.value + 1 && `translate(48 ${box().height - 96})`);
-      return { overlay, arrow, project, grab, drag, dragged, triad, corner };
+      const behind = (label) => moved.value + 1 && label.normal && dot(label.normal, axes()[2]) < -0.1;
+      return { behind, overlay, arrow, project, grab, drag, dragged, triad, corner };
     },
     template: `
       <layer :points="points" :normals="normals" :polys="polys" :colours="colours" :property="{ ambient: 0.45, diffuse: 0.58 }" />
@@ -182,8 +183,8 @@
              :property="{ color: region.colour, ambient: 0.4, opacity: region.solid ? 1 : 0.55 }" />
       <layer v-if="lines" :points="lines.points" :lines="lines.lines" :property="{ color: [0.08, 0.1, 0.15], lighting: false }" />
       <svg ref="overlay" class="overlay">
-        <g v-for="label in info.labels" :class="['mark', { probe: label.probe }]" :transform="'translate(' + project(label.at) + ')'">
-          <circle r="4.5" /><path d="M3,-3L16,-16" /><text x="19" y="-18">{{ label.text }}</text>
+        <g v-for="label in info.labels" :class="['mark', { probe: label.probe, behind: behind(label) }]" :transform="'translate(' + project(label.at) + ')'">
+          <circle r="4.5" /><path d="M3,-3L16,-16" /><text x="19" y="-18">{{ label.text }}{{ behind(label) ? ' (far side)' : '' }}</text>
         </g>
         <g :transform="corner" class="triad">
           <template v-for="(end, i) in triad"><path :d="'M0,0L' + end" /><text :x="1.3 * end[0]" :y="1.3 * end[1] + 4">{{ 'XYZ'[i] }}</text></template>

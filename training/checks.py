@@ -1,0 +1,153 @@
+"""The figures of docs/accuracy.md that no model's card holds.
+
+python -m training.checks noise|refinement
+python -m training.checks cars|learning|brackets|bracket_fields DATA_FOLDER
+"""
+
+import csv
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyvista as pv
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+import eqgino_surrogate as eq
+from eqgino_surrogate.datasets.published import BRACKET_LOADS
+from eqgino_surrogate.geometry.part import make_part
+from eqgino_surrogate.geometry.surface import Surface
+from eqgino_surrogate.geometry.transfer import Transfer
+from eqgino_surrogate.solvers import openfoam
+
+from . import archive
+
+
+def error(value: NDArray, truth: NDArray) -> float:
+    """Eq. 14."""
+    return float(np.linalg.norm(value - truth) / np.linalg.norm(truth))
+
+
+def noise() -> None:
+    """Solve stored flows again on a grid rolled by 30 degrees. Each solution holds half of the squared gap."""
+    roll, gaps = Rotation.from_euler("x", 30, degrees=True).as_matrix(), []
+    for path in sorted(archive.FOLDER.glob("*.npz"))[200:240:3]:
+        problem, _, points, normals, fields = archive.unpack(path)
+        frame, even = problem.frame, slice(-archive.EDGE_PROBES)
+        body = Surface(frame.to_local(problem.surface.points) @ roll / 2, problem.surface.triangles)
+        try:
+            wall = openfoam.solve_flow(body.mesh(), problem.reynolds, openfoam.FIDELITIES["standard"])
+        except eq.SolverError:
+            continue
+        again = Transfer(make_part(wall).skin, {"p": wall["pressure"]})
+        values = again(frame.to_local(points[even]) @ roll / 2, normals[even] @ frame.axes.T @ roll)
+        gaps.append(error(values["p"], fields["pressure"][even, 0, 0]))
+    print(
+        f"Noise in the pressure of one standard solution: {np.mean(gaps) / 2**0.5:.3f} ({len(gaps)} bodies)"
+    )
+
+
+def refinement() -> None:
+    """The solver's two levels and the prediction, on a cube and on the van."""
+    cases = {"cube": (pv.Cube(), (20, 0, 0)), "van": (eq.example("van"), (29, 7.8, 0))}
+    for name, (body, velocity) in cases.items():
+        results = {level: eq.solve(body, eq.Wind(velocity), "m", level) for level in ("fine", "standard")}
+        for level, result in (results | {"predicted": eq.predict(body, eq.Wind(velocity), "m")}).items():
+            gap, summary = (
+                error(result.surface["pressure"], results["fine"].surface["pressure"]),
+                result.summary,
+            )
+            print(
+                f"{name}, {level}: Cd {summary['drag_coefficient']:.3f}, {gap:.3f} from fine, {summary.get('solver')}"
+            )
+
+
+def cars(data: str) -> None:
+    """The bundled model on real cars."""
+    evaluation = eq.evaluate(Path(data, "cars_any_wind"), units="m")
+    print(
+        evaluation,
+        [(case.run.name, case.errors) for case in evaluation.cases if case.errors["pressure"] > 0.5],
+    )
+
+
+def learning(data: str) -> None:
+    """Train on the first cars, from nothing or from the bundled model, and test on the last 20."""
+    files = sorted(Path(data, "cars_any_wind").absolute().glob("*.vtp"))
+    for count, start, epochs in ((70, None, 80), (40, None, 80), (10, "airflow", 50)):
+        with tempfile.TemporaryDirectory() as folder:
+            rows = [(file, "train") for file in files[:count]] + [(file, "test") for file in files[-20:]]
+            (runs := Path(folder, "runs")).mkdir()
+            for file, _ in rows:
+                (runs / file.name).symlink_to(file)
+            (runs / "conditions.csv").write_text(
+                "case,split\n" + "".join(f"{f.name},{side}\n" for f, side in rows)
+            )
+            card = eq.train(runs, model := Path(folder, "m.safetensors"), "m", epochs, start_from=start)
+            for file in files[:count]:
+                (runs / file.name).unlink()
+            (runs / "conditions.csv").unlink()
+            errors = eq.evaluate(runs, model, "m").summary["errors"]
+            print(
+                f"{count} cars from {start or 'nothing'}: {errors}, {card and card.training['minutes']} min",
+                flush=True,
+            )
+
+
+def brackets(data: str) -> None:
+    """Peak displacements over SimJEB's published ones, under its four loads."""
+    ratios = {}
+    with Path(data, "brackets/peaks.csv").open() as file:
+        for row in csv.DictReader(file):
+            part = eq.read(Path(data, f"brackets/{row['id']}.vtp"), "mm")
+            results = {
+                name: eq.predict(part, _load(name), extrapolate=True).summary for name in BRACKET_LOADS
+            }
+            found = [
+                result["max_displacement"] / float(row[f"max_{name}_magdisp"])
+                for name, result in results.items()
+            ]
+            print(row["id"], np.round(found, 3), "refused" * results["ver"]["extrapolated"])
+            ratios[row["id"]] = found
+    misses = np.abs(np.array(list(ratios.values())) - 1)
+    print(f"Median miss {np.median(misses):.1%}; by load {np.median(misses, axis=0).round(3)}")
+
+
+def bracket_fields(data: str) -> None:
+    """Whole fields against CalculiX, and the stated bounds, under the diagonal load."""
+    with Path(data, "brackets/peaks.csv").open() as file:
+        published = {row["id"]: float(row["max_dia_magdisp"]) for row in csv.DictReader(file)}
+    print(
+        "bracket, displacement, its bound, von Mises, peak over the solver's, solver's over published, refused"
+    )
+    for name, peak in published.items():
+        part = eq.read(Path(data, f"brackets/{name}.vtp"), "mm")
+        try:
+            ours, truth = eq.predict(part, _load("dia"), extrapolate=True), eq.solve(part, _load("dia"))
+        except (eq.SolverError, eq.InputError) as failure:
+            print(name, failure)
+            continue
+        moved, stress = (
+            error(ours.mesh[field], truth.mesh[field]) for field in ("displacement", "von_mises")
+        )
+        solved = truth.summary["max_displacement"]
+        row = (
+            moved,
+            ours.summary["expected_error"],
+            stress,
+            ours.summary["max_displacement"] / solved,
+            solved / peak,
+        )
+        print(name, *np.round(row, 3), ours.summary["extrapolated"], flush=True)
+
+
+def _load(name: str) -> eq.Load:
+    return eq.Load("fixed", "loaded", material="titanium", **BRACKET_LOADS[name])
+
+
+if __name__ == "__main__":
+    CHECKS = {
+        check.__name__: check for check in (noise, refinement, cars, learning, brackets, bracket_fields)
+    }
+    CHECKS[sys.argv[1]](*sys.argv[2:])
