@@ -15,7 +15,11 @@ from .shapes import LOAD, WIND, lump
 from .timing import seconds, show
 
 BRACKET = Path(__file__).parents[2] / "shared/data/brackets/587.vtp"
-PEAK = "import resource, sys, eqgino_surrogate as eq; eq.predict(sys.argv[1], eq.Wind((20, 9, 6))); print(resource.getrusage(0).ru_maxrss)"
+PEAK = """
+import pathlib, sys, eqgino_surrogate as eq
+eq.predict(sys.argv[1], eq.Wind((20, 9, 6)))
+print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+"""
 APPLY = """
 import statistics, time
 predict, times = EqGINOPredict(Input=OpenDataFile("part.vtp"), Direction=[20, 9, 6], Speed=22.7), []
@@ -48,7 +52,7 @@ def load(_folder: Path) -> None:
     """A real bracket if it is at hand, beside CalculiX."""
     part = eq.read(BRACKET, "mm") if BRACKET.exists() else lump(35_000, 0)
     first = seconds(partial(eq.predict, condition=LOAD), (part.translate((n, 0, 0)) for n in range(6)))
-    for fidelity in ("standard", "fine"):
+    for fidelity in ("standard", "fine", "finest"):
         peer = seconds(partial(eq.solve, part, LOAD, None), [fidelity], warm_up=0)
         show(f"Load on a new part, {part.n_points:,} points", first, peer, f"{fidelity} solve")
     show("A new load on it", seconds(partial(eq.predict, part), (eq.turned(LOAD, a) for a in range(20))))

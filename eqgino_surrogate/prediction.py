@@ -17,12 +17,14 @@ from .physics import Condition, pose
 from .problem import Field, Fields, Problem, Response, tensor
 from .recent import Recent
 from .result import Result
+from .threads import one_blas_thread
 from .values import number
 
 CHUNK = {"cpu": 8192, "cuda": 1 << 20}  # points at a time: what fits the cache, or fills the GPU
 _responses: Recent[tuple[Response, float, list[str]]] = Recent(2)
 
 
+@one_blas_thread
 def predict(
     geometry: Geometry,
     condition: Condition,

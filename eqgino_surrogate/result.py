@@ -20,6 +20,7 @@ from .geometry.refine import detailed, is_coarse
 from .judgement import Judgement
 from .learning.sample import DOUBT
 from .problem import Fields, Problem, Response
+from .threads import one_blas_thread
 
 
 class Result:
@@ -140,12 +141,13 @@ class Result:
         return mesh
 
 
+@one_blas_thread
 def _on_surface(response: Response) -> tuple[pv.PolyData, Fields]:
     problem = response.problem
     fine = detailed(problem.surface)
     mesh = fine.mesh()
     for name, zone in zip(("fixed", "loaded"), problem.zones, strict=False):
-        mesh.cell_data.set_array(zone.covers(fine.centroids, fine.normals).astype(np.uint8), name)
+        mesh.cell_data.set_array(zone.triangles_of(fine).astype(np.uint8), name)
     return mesh, response.at_points if fine is problem.part.skin else response.field(
         fine.points, unit(fine.point_normals)
     )

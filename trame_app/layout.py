@@ -122,9 +122,7 @@ def _bar() -> None:
                 with v.VMenu(activator="parent"), v.VList(density="compact"):
                     for label, action in items.items():
                         v.VListItem(title=label, click=action)
-        v.VProgressLinear(
-            active=("busy",), indeterminate=True, absolute=True, location="bottom", color="#38bdf8", height=3
-        )
+        html.Div(v_if="busy", classes="busy")
 
 
 def _named(name: str) -> list[str]:

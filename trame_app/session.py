@@ -236,16 +236,18 @@ class Session:
             self._spawn("refresh", self._refresh())
 
     async def _refresh(self) -> None:
+        slow = asyncio.get_running_loop().call_later(0.6, lambda: self._set(busy=True))
         try:
             while self.stale["picture"]:
                 asked, self.stale = self.stale["answer"], {"answer": False, "picture": False}
                 values = {key: deepcopy(self.state[key]) for key in (*QUESTION, *LOOK, "probe")}
                 if asked:
                     self._outdate(values)
-                    self._set(busy=True, designs=[design.row() for design in self.designs])
+                    self._set(designs=[design.row() for design in self.designs])
                     await asyncio.to_thread(self._answer, values, list(self.designs))
                 self._set(**await asyncio.to_thread(self._picture, values))
         finally:
+            slow.cancel()
             self._set(busy=False)
 
     def _outdate(self, values: dict[str, Any]) -> None:

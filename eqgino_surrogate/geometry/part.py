@@ -10,6 +10,7 @@ import pyvista as pv
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..threads import together
 from . import topology
 from .bodies import cavities, fused
 from .quadrature import unit
@@ -91,7 +92,7 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
         closed = topology.is_closed(triangles)
 
     surface = Surface(points, triangles)
-    area = surface.areas.sum()
+    area, connected = together(lambda: surface.areas.sum(), lambda: surface.shells if len(triangles) else None)
     if not 0 < area < np.inf:
         raise InputError(f"{name} has no area: its faces have collapsed to lines or points.")
     if not closed:
@@ -103,7 +104,7 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
             )
         repairs.append(f"bridged openings of {share:.2%} of the area")
 
-    shells = surface.shells if shells is None else shells
+    shells = connected if shells is None else shells
     volumes = np.bincount(shells, surface.volumes)
     if np.abs(volumes).sum() < 1e-6 * area**1.5:
         raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from ..network import Config
 from ..problem import Fields, Problem, tensor
+from ..threads import one_blas_thread
 from .sample import Sample
 from .task import Task
 
@@ -14,6 +15,7 @@ PEAK_POINTS = 8  # for each field
 INNER_SHARE = 0.15  # of the draw, in a volume mesh
 
 
+@one_blas_thread
 def prepare(
     problem: Problem,
     config: Config,

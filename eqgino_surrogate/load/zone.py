@@ -70,11 +70,16 @@ class Zone:
         skin = self.part.skin
         if self.volumes:  # their edges cut across large triangles
             skin = detailed(skin)
-        inside = self.covers(skin.centroids, skin.normals) if self.volumes else self.whole
-        used, triangles = np.unique(skin.triangles[inside], return_inverse=True)
+        used, triangles = np.unique(skin.triangles[self.triangles_of(skin)], return_inverse=True)
         patch = Surface(skin.points[used], triangles.reshape(-1, 3))
         lift = 0.003 * skin.radius * unit(patch.point_normals) if len(used) else 0
         return Surface(patch.points + lift, patch.triangles).mesh()
+
+    def triangles_of(self, surface: Surface) -> NDArray:
+        """Which triangles of any tessellation of the part lie in it."""
+        if surface is self.part.skin:
+            return self.whole | self._within(surface.centroids)
+        return self.covers(surface.centroids, surface.normals)
 
     def covers(self, points: NDArray, normals: NDArray) -> NDArray:
         """Which of `(n, 3)` points on any tessellation of the part, with these normals, lie in it."""

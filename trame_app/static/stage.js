@@ -3,6 +3,8 @@
   const { computed, inject, onBeforeUnmount, onMounted, ref, watch } = Vue;
   const PIECE = 2 << 20;
   const UPSTREAM = 1.5; // where the wind's arrow starts, in radii of the part
+  // Constants, since a new object would make vtk.js draw again.
+  const LOOKS = { part: { ambient: 0.45, diffuse: 0.58 }, lines: { color: [0.08, 0.1, 0.15], lighting: false } };
   const stages = new Set();
   const typed = (bytes, Type) => bytes && new Type(bytes.slice().buffer);
   const add = (a, b, k = 1) => a.map((x, i) => x + k * b[i]);
@@ -175,13 +177,12 @@
       const triad = computed(() => moved.value + 1 && [0, 1, 2].map((i) => [28 * axes()[0][i], -28 * axes()[1][i]]));
       const corner = computed(() => moved.value + 1 && `translate(48 ${box().height - 96})`);
       const behind = (label) => moved.value + 1 && label.normal && dot(label.normal, axes()[2]) < -0.1;
-      return { behind, overlay, arrow, project, grab, drag, dragged, triad, corner };
+      return { LOOKS, behind, overlay, arrow, project, grab, drag, dragged, triad, corner };
     },
     template: `
-      <layer :points="points" :normals="normals" :polys="polys" :colours="colours" :property="{ ambient: 0.45, diffuse: 0.58 }" />
-      <layer v-for="region in regions" :key="region.colour + region.solid" :points="region.points" :polys="region.polys"
-             :property="{ color: region.colour, ambient: 0.4, opacity: region.solid ? 1 : 0.55 }" />
-      <layer v-if="lines" :points="lines.points" :lines="lines.lines" :property="{ color: [0.08, 0.1, 0.15], lighting: false }" />
+      <layer :points="points" :normals="normals" :polys="polys" :colours="colours" :property="LOOKS.part" />
+      <layer v-for="region in regions" :key="JSON.stringify(region.look)" :points="region.points" :polys="region.polys" :property="region.look" />
+      <layer v-if="lines" :points="lines.points" :lines="lines.lines" :property="LOOKS.lines" />
       <svg ref="overlay" class="overlay">
         <g v-for="label in info.labels" :class="['mark', { probe: label.probe, behind: behind(label) }]" :transform="'translate(' + project(label.at) + ')'">
           <circle r="4.5" /><path d="M3,-3L16,-16" /><text x="19" y="-18">{{ label.text }}{{ behind(label) ? ' (far side)' : '' }}</text>
