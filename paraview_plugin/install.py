@@ -29,7 +29,10 @@ Atomic = Callable[[Path], AbstractContextManager[Path]]
 
 def home() -> Path:
     """Where the plugin goes unless a folder is named."""
-    usual: dict[str, str | None] = {"win32": os.environ.get("APPDATA"), "darwin": str(Path.home() / "Library/Application Support")}
+    usual: dict[str, str | None] = {
+        "win32": os.environ.get("APPDATA"),
+        "darwin": str(Path.home() / "Library/Application Support"),
+    }
     base = usual.get(sys.platform) or os.environ.get("XDG_DATA_HOME") or str(Path.home() / ".local/share")
     return Path(base, "eqgino/paraview")
 

@@ -1,6 +1,5 @@
 """The page: a bar, a panel of inputs, and the views."""
 
-from pathlib import Path
 from typing import Any
 
 from trame.ui.vuetify3 import VAppLayout
@@ -9,6 +8,7 @@ from trame.widgets import vuetify3 as v
 
 import eqgino_surrogate as eq
 
+from . import assets
 from .inputs import CUSTOM, FLUIDS
 from .scene import COLOUR_MAPS
 from .session import VIEWS, Session
@@ -27,12 +27,6 @@ ACTIONS = (
     "toggle_check",
     "download",
 )
-MODULE = {
-    "serve": {"eqgino": str(Path(__file__).with_name("static"))},
-    "scripts": ["eqgino/stage.js"],
-    "styles": ["eqgino/app.css"],
-    "vue_use": ["eqgino"],
-}
 QUIET = {"density": "compact", "hideDetails": True, "color": "primary"}
 THEME = {
     "theme": {"themes": {"light": {"colors": {"primary": "#0b6e99"}}}},
@@ -87,7 +81,7 @@ def build(server: Any, session: Session) -> None:
             html.Span("{{ message }}", id="message")
             with v.Template(v_slot_actions=True):
                 v.VBtn("Close", click="message = ''")
-    server.enable_module(MODULE)
+    server.enable_module(assets)
 
 
 def _bar() -> None:

@@ -148,7 +148,11 @@ def draw(
                 place = place + (points - shape.points)[shape.tree.query(place)[1]]
             place = (place - centre) @ matrix
             anchor = place.mean(0) if role == "loaded" else anchor
-            paint = {"color": np.divide(colour, 255).tolist(), "ambient": 0.4, "opacity": 1 if values is None else 0.55}
+            paint = {
+                "color": np.divide(colour, 255).tolist(),
+                "ambient": 0.4,
+                "opacity": 1 if values is None else 0.55,
+            }
             regions.append({"points": pack(place), "polys": pack(patch.faces, "<u4"), "look": paint})
     lines = _shear(panel, look["shear"])
     return {

@@ -92,7 +92,9 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
         closed = topology.is_closed(triangles)
 
     surface = Surface(points, triangles)
-    area, connected = together(lambda: surface.areas.sum(), lambda: surface.shells if len(triangles) else None)
+    area, connected = together(
+        lambda: surface.areas.sum(), lambda: surface.shells if len(triangles) else None
+    )
     if not 0 < area < np.inf:
         raise InputError(f"{name} has no area: its faces have collapsed to lines or points.")
     if not closed:

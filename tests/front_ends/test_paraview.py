@@ -167,7 +167,9 @@ def test_install_the_batch_script_doctor_and_uninstall(tmp_path):
     (tmp_path / "designs/bad.ply").write_text("ply")
     script = tmp_path / "données/eqgino/paraview/batch/sweep.py"
     assert script.read_text() == (ROOT / "paraview_plugin/batch/sweep.py").read_text()
-    command = on_screen("pvpython", script, *["designs", "-o", "out", "--units", "m", "--wind", "12,0,16", "--angles", "0,90"])
+    command = on_screen(
+        "pvpython", script, *["designs", "-o", "out", "--units", "m", "--wind", "12,0,16", "--angles", "0,90"]
+    )
     assert run(*command).returncode == 1
     with (tmp_path / "out/results.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
