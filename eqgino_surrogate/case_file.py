@@ -75,7 +75,7 @@ class Case:
             stored = json.loads(
                 text, object_hook=lambda pairs: {key.strip().lower(): value for key, value in pairs.items()}
             )
-            if stored.pop("format_version", 1) > FORMAT_VERSION:
+            if int(stored.pop("format_version", 1)) > FORMAT_VERSION:
                 raise InputError("it needs a newer eqgino-surrogate.")
             case = cls(
                 condition_from_json({key: stored.pop(key) for key in ("wind", "load") if key in stored}),
@@ -85,7 +85,7 @@ class Case:
             for key, value in stored.items():
                 if value is not None and not isinstance(value, kinds[key]):
                     raise InputError(f"its {key} cannot be {value!r}.")
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
             cause = (
                 str(error).split("() ")[-1].replace("got an unexpected keyword argument", "it has no setting")
             )

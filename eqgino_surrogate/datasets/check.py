@@ -1,5 +1,6 @@
 """Say what a folder holds, and what is wrong with it, before any training."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ from ..learning.task import Task
 from ..progress import progress_bar
 from .folder import scan
 from .solved import Solved, open_run
+from .table import TEXT, UNITS
+
+KNOWN = {*TEXT, *UNITS, "up", "poissons_ratio", "fidelity"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Findings:
     bad: dict[str, str]  # each case's fault
     designs: int
     ranges: dict[str, tuple[float, float]]
+    unused: list[str]  # columns and conditions that mean nothing to us
 
     def __str__(self) -> str:
         lines = [
@@ -34,6 +39,7 @@ class Findings:
                 f"Physics: {self.task.physics}. Fields: {', '.join(t.name + ' (log)' * t.log for t in self.task.targets)}."
             )
         lines += [f"  {name}: {low:.3g} to {high:.3g}" for name, (low, high) in self.ranges.items()]
+        lines += [f"Not used: {', '.join(self.unused)}."] if self.unused else []
         return "\n".join(lines + [f"Bad: {name}: {fault}" for name, fault in self.bad.items()])
 
 
@@ -69,7 +75,17 @@ def check(folder: PathLike, units: str | None = None, config: PathLike | None = 
         for name in tasks
         if tasks[name] != task
     }
+    given = {name for run in found.runs for name in run.row} | set(found.settings.conditions)
+    unused = {name for name in given if re.sub("_[xyz]$", "", name) not in KNOWN} - set(
+        task.parameters if task else ()
+    )
     ranges = {name: (min(numbers), max(numbers)) for name, numbers in values.items()}
     return Findings(
-        found.layout, task, [name for name in tasks if name not in bad], bad, len(designs), ranges
+        found.layout,
+        task,
+        [name for name in tasks if name not in bad],
+        bad,
+        len(designs),
+        ranges,
+        sorted(unused),
     )

@@ -8,7 +8,7 @@ from ..files import PathLike, existing
 from .published import LAYOUTS, Run
 from .results import RESULT_TYPES, is_foam_case
 from .settings import Settings, read_settings
-from .table import read_table
+from .table import plain, read_table
 
 MAX_DEPTH = 4
 
@@ -70,7 +70,7 @@ def _with_rows(runs: list[Run], table: Path) -> list[Run]:
     """A case for each row, which names a file by its path or name, with or without the ending, or by its folder."""
     known: dict[str, dict[str, Run]] = {}
     for run in runs:
-        name = Path(run.name.lower())
+        name = Path(plain(run.name).lower())
         for key in (
             name.as_posix(),
             name.with_suffix("").as_posix(),

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from pathlib import Path
 
 from ..errors import InputError
@@ -16,6 +17,11 @@ DIGITS = re.compile(r"[+-]?[\d.,]*\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
 EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,500 is one and a half, or fifteen hundred
 
 
+def plain(text: str) -> str:
+    """With no-break spaces, full-width digits, superscripts and the minus sign in their usual forms."""
+    return unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+
+
 def column_name(title: str) -> str:
     """A title in lower case with underscores, less any unit in brackets.
 
@@ -27,7 +33,7 @@ def column_name(title: str) -> str:
 
 def read_table(path: Path) -> list[dict[str, str | float]]:
     """The rows under the header, which is the first line with a column `case`. Empty cells are left out."""
-    text = read_text(path)
+    text = plain(read_text(path))
     for separator in ",;\t|":
         try:
             lines = [
@@ -55,11 +61,14 @@ def read_table(path: Path) -> list[dict[str, str | float]]:
             raise InputError(
                 f"In {path}, the row {line[0]!r} has more cells than the header. Are decimal commas splitting it?"
             )
-        rows.append(
-            {name: cell.replace("\u2212", "-") for name, cell in zip(names, line, strict=False) if cell}
-        )
+        rows.append({name: cell for name, cell in zip(names, line, strict=False) if cell})
         if "case" not in rows[-1]:
             raise InputError(f"In {path}, the row {separator.join(line)!r} names no case.")
+        vectors = {name[:-1] for name in rows[-1] if name.endswith(("_x", "_y", "_z"))}
+        if gaps := [name for name in names if name[:-1] in vectors and name not in rows[-1]]:
+            raise InputError(
+                f"In {path}, {gaps[0]} is empty for {rows[-1]['case']}. Write 0 if that is meant."
+            )
     numeric = [
         cell for row in rows for name, cell in row.items() if name not in TEXT and DIGITS.fullmatch(cell)
     ]
@@ -87,6 +96,6 @@ def _names(titles: list[str], path: Path) -> list[str]:
             raise InputError(f"{path} has two columns named {name}.")
         unit = re.sub(r"[\s^*.\u00b7\])]", "", "".join(re.findall(r"[\[(](.*)", title.lower())))
         expected = UNITS.get(re.sub("_[xyz]$", "", name))
-        if expected and unit.translate(str.maketrans("\u00b2\u00b3", "23")) not in ("", expected):
+        if expected and unit not in ("", expected):
             raise InputError(f"In {path}, the column {title!r} must be in SI units, with no prefix.")
     return names

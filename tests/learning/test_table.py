@@ -39,6 +39,7 @@ def test_a_spreadsheets_table_reads_as_a_clean_one(tmp_path, text):
         (CLEAN.replace("-30", '"1,500"'), "ambiguous"),
         (CLEAN.replace("wind_x", "wind_x [km/h]"), "SI units"),
         (CLEAN.replace("density", "Wind X"), "two columns"),
+        ("case,wind_x,wind_y\na,,3\n", "wind_x is empty"),
         (CLEAN.replace("case", "x"), "no header"),
     ],
 )

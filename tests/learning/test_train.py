@@ -157,9 +157,13 @@ def test_check_names_each_bad_case_before_any_training(shell):
 
     edit(spoil)
     Path("runs/cut.vtp").write_bytes(Path("runs/case4.vtp").read_bytes()[:900])
+    Path("runs/conditions.csv").write_text("case,densty\ncase3,998\n")
     status, out, _ = shell("check", "runs", "--units", "m")
     assert status and "3 good" in out
-    assert all(words in out for words in ("NaN", "dynamic pressure", "against the wind", "cut off"))
+    assert all(
+        words in out
+        for words in ("NaN", "dynamic pressure", "against the wind", "cut off", "Not used: densty")
+    )
     with pytest.raises(eq.InputError, match="4 of 7 cases are bad"):
         eq.train("runs", "m.safetensors", "m", 1, **QUICK)
     assert eq.train("runs", "m.safetensors", "m", 1, skip_bad=True, **QUICK).training["cases"] == 2

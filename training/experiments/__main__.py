@@ -34,7 +34,7 @@ ADDITIONS = {
 SIZES = {f"paper-star, K={k}": replace(STAR, resolution=k, radius=3.2 / k) for k in (16, 24)}
 SIZES |= {f"paper-star, G={g}": replace(STAR, groups=g) for g in (1, 8)}
 SPARSE = "default, 1/20 of the labels"
-TRIANGLES = {"4 x triangles": 4, "1/5": 0.2, "1/20": 0.05}
+DENSITIES = {"16 x triangles": 16, "1/5 of the points": 0.2, "1/20": 0.05}
 
 
 @cache
@@ -43,7 +43,7 @@ def samples(physics: str, runs: Path, switches: tuple[bool, ...], side: str) -> 
     config = replace(DEFAULT, frame=switches[0], first_guess=switches[1], point_head=switches[2])
     rng, pose = np.random.default_rng(1), PROTOCOLS.get(side, PROTOCOLS["canonical"])
     chosen = examples(physics, runs)[:LEARN] if side == "learn" else examples(physics, runs)[LEARN:]
-    return [example.sample(config, pose(rng), TRIANGLES.get(side, 1)) for example in chosen]
+    return [example.sample(config, pose(rng), DENSITIES.get(side, 1)) for example in chosen]
 
 
 def trained(
@@ -83,7 +83,7 @@ def row(physics: str, runs: Path, name: str, kind: Config | str, minutes: float)
     if config.frame and name in COMPARED:  # turning the data would change nothing that it sees
         plans = {False: list(PROTOCOLS)}
     if physics == "wind" and name in PRESETS:
-        plans[False] += TRIANGLES
+        plans[False] += DENSITIES
     for turning, sides in plans.items():
         labels = POINTS // 20 if name == SPARSE else POINTS
         model, found["steps"] = trained(
@@ -104,7 +104,7 @@ def main(folder: Path, minutes: float, kinds: list[str]) -> None:
     torch.set_num_threads(1)
     folder.mkdir(parents=True, exist_ok=True)
     for physics in kinds:
-        columns = ["steps", *PROTOCOLS, *(TRIANGLES if physics == "wind" else ())]
+        columns = ["steps", *PROTOCOLS, *(DENSITIES if physics == "wind" else ())]
         print(f"\n| {physics} | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
         for name, kind in (
             COMPARED | ADDITIONS | (SIZES | {SPARSE: DEFAULT} if physics == "wind" else {})
@@ -117,4 +117,4 @@ def main(folder: Path, minutes: float, kinds: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), float((sys.argv[2:] or ["1.5"])[0]), sys.argv[3:] or ["wind", "load"])
+    main(Path(sys.argv[1]), float((sys.argv[2:] or ["1"])[0]), sys.argv[3:] or ["wind", "load"])

@@ -40,13 +40,10 @@ class Example:
     normals: NDArray
     values: NDArray  # (n, 1, components), dimensionless
 
-    def sample(self, config: Config, turn: NDArray, triangles: float = 1) -> Sample:
-        """Turn the whole problem, give it this share of its triangles, and prepare it from the start."""
+    def sample(self, config: Config, turn: NDArray, density: float = 1) -> Sample:
+        """Turn the whole problem and prepare it anew: on 16 times the triangles, or with fewer points to encode."""
         mesh, windy = self.mesh.copy(), isinstance(self.condition, eq.Wind)
-        if triangles != 1:
-            mesh = (
-                mesh.subdivide(1) if triangles > 1 else mesh.decimate(1 - triangles, volume_preservation=True)
-            )
+        mesh = mesh.subdivide(2) if density > 1 else mesh
         mesh.points = np.asarray(mesh.points, float) @ turn.T
         vector = "velocity" if windy else "force"
         condition = replace(self.condition, **{vector: turn @ getattr(self.condition, vector)})
@@ -54,9 +51,12 @@ class Example:
         main = Task.standard(problem.physics).main
         fields = {main: self.values if windy else self.values @ turn.T}
         task = Task(problem.physics, (STANDARD[main],))
-        return prepare(
+        sample = prepare(
             problem, config, task, self.points @ turn.T, self.normals @ turn.T, np.ones(POINTS), fields
         )
+        rows = np.random.default_rng(0).permutation(len(sample.areas))[:: max(round(1 / density), 1)]
+        areas = sample.areas[rows] * sample.areas.sum() / sample.areas[rows].sum()
+        return replace(sample, points=sample.points[rows], features=sample.features[rows], areas=areas)
 
 
 @cache
