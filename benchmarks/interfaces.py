@@ -7,7 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
 import eqgino_surrogate as eq
+from eqgino_surrogate.geometry.gaps import gap_share
+from eqgino_surrogate.judgement import Judgement
+from eqgino_surrogate.learning.model import load_model
+from eqgino_surrogate.physics import pose
+from eqgino_surrogate.prediction import respond
 
 from . import browser, network
 from .pvpython import in_paraview
@@ -43,6 +50,21 @@ def wind(folder: Path) -> None:
     for count in (3600, 57_000, 900_000):
         ours = seconds(partial(eq.predict, condition=WIND), (lump(count, seed) for seed in range(6)))
         show(f"Wind on a new shape, {count:,} points", ours, network.gino(False), "GINO at 3,600")
+    mesh, problem = pose(lump(3600, 0), WIND, None)
+    problem, response, *_ = respond(mesh, problem, None, None, False, None)
+    model, hidden = (
+        load_model("airflow", network.DEVICE),
+        torch.zeros(3600 + len(problem.even.areas), 128, device=network.DEVICE),
+    )
+
+    def judge(_: int) -> object:
+        return (
+            gap_share(problem.even),
+            model.network.doubt(hidden),
+            Judgement(problem, response, model.card, 0),
+        )
+
+    show("Of that at 3,600 points, the error estimate and its checks", seconds(judge, range(9)))
     lump(900_000, 0).save(folder / "part.vtp")
     peak = int(subprocess.check_output([sys.executable, "-c", PEAK, folder / "part.vtp"]))
     print(f"Peak memory of a whole process at 900,000 points: {peak / 2**20:.2f} GiB")

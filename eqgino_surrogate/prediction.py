@@ -1,6 +1,7 @@
 """Answer a problem with a trained model."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pyvista as pv
@@ -48,7 +49,7 @@ def predict(
     mesh, problem = pose(geometry, condition, units)
     problem, response, judgement, doubts = respond(mesh, problem, model, device, extrapolate, parameters)
     source = {
-        "model": str(model or problem.bundled_model),
+        "model": Path(model or problem.bundled_model).name,
         "expected_error": judgement.error,
         "extrapolated": bool(doubts),
     }

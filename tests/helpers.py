@@ -16,6 +16,7 @@ from eqgino_surrogate.solvers import programs
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+STORED = ROOT / "tests" / "stored" / "1"
 TINY = Config(resolution=8, channels=8, layers=1, radius=0.4, cutoff=3, head_width=16)
 WIND = eq.Wind((20, 4, -3))
 LOAD = eq.Load(eq.Box((0, -1, -1), (0, 1, 1)), eq.Box((1, -1, -1), (1, 1, 1)), (100, -300, 500), (40, 0, -25))

@@ -11,7 +11,7 @@ import eqgino_surrogate as eq
 from . import assets
 from .inputs import CUSTOM, FLUIDS
 from .scene import COLOUR_MAPS
-from .session import VIEWS, Session
+from .session import VIEW_KEYS, VIEWS, Session
 from .uploads import MAX_BYTES
 
 ACTIONS = (
@@ -298,10 +298,7 @@ def _view(number: int) -> None:
     key = f"view{number}_"
     with html.Div(v_if=f"views > {number} && {key}info", classes="view", id=f"view{number}"):
         with vtk.VtkView():
-            arrays = " ".join(
-                f':{name}="{key}{name}"'
-                for name in ("points", "normals", "polys", "colours", "regions", "lines", "info")
-            )
+            arrays = " ".join(f':{name}="{key}{name}"' for name in VIEW_KEYS)
             html.Div(
                 f'<eqgino-stage {arrays} :number="{number}" :yaw="yaw" :pitch="pitch" :physics="physics" :framed="framed + 1000 * views" />'
             )

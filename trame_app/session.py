@@ -17,13 +17,17 @@ import numpy as np
 
 import eqgino_surrogate as eq
 
-from . import inputs, scene, solver
+from . import display, inputs, solver, studies
 from .inputs import BUNDLED, LOOK, QUESTION, Design
 from .scene import Panel, Shape
 from .uploads import MODEL_TYPE, Uploads
 
 VIEWS = 3
-SWEEP = range(-180, 180, 15)
+VIEW_KEYS = ("points", "normals", "polys", "colours", "regions", "lines", "info")
+# The rest of the page's state, before the first answer.
+SHOWN: dict[str, Any] = dict.fromkeys(("legend", "sweep", "probe", "worst", "refused"))
+SHOWN |= dict.fromkeys(("views", "answers", "framed"), 0) | dict.fromkeys(("message", "solving", "scale"), "")
+SHOWN |= {"designs": [], "fields": [], "vector": ["", "", ""], "busy": True, "tool": "probe"}
 BRACKET = [("fixed", "faces:11,12,13,14"), ("loaded", "faces:23")]
 
 
@@ -44,31 +48,8 @@ class Session:
         self.stale, self.refused = {"answer": False, "picture": False}, False
         self.swept_from: object = None
         self.last_picked: Design | None = None
-        self.state.update(deepcopy(QUESTION | LOOK))
-        self.state.update(
-            {"designs": [], "views": 0, "legend": None, "message": "", "busy": True, "tool": "probe"}
-        )
-        self.state.update(
-            {
-                "sweep": None,
-                "solving": "",
-                "probe": None,
-                "fields": [],
-                "answers": 0,
-                "scale": "",
-                "worst": None,
-            }
-        )
-        self.state.update(
-            {"models": [BUNDLED, *self.models], "vector": ["", "", ""], "refused": False, "framed": 0}
-        )
-        self.state.update(
-            {
-                f"view{i}_{key}": None
-                for i in range(VIEWS)
-                for key in ("points", "normals", "polys", "colours", "regions", "lines", "info")
-            }
-        )
+        self.state.update(deepcopy(QUESTION | LOOK | SHOWN) | {"models": [BUNDLED, *self.models]})
+        self.state.update({f"view{number}_{key}": None for number in range(VIEWS) for key in VIEW_KEYS})
         self.state.change(*QUESTION)(self._asked)
         self.state.change(*LOOK)(self._looked)
         server.controller.on_server_ready.add(
@@ -245,7 +226,9 @@ class Session:
                     self._outdate(values)
                     self._set(designs=[design.row() for design in self.designs])
                     await asyncio.to_thread(self._answer, values, list(self.designs))
-                self._set(**await asyncio.to_thread(self._picture, values))
+                result = next((result for _, result in self.results if result), None)
+                drawn = await asyncio.to_thread(display.state_of, self.panels, result, values)
+                self._set(**drawn, answers=self.state.answers + 1, refused=self.refused)
         finally:
             slow.cancel()
             self._set(busy=False)
@@ -291,53 +274,6 @@ class Session:
             {design: self.shapes[design] for design in designs},
         )
 
-    def _picture(self, look: dict[str, Any]) -> dict[str, Any]:
-        panels, changes = self.panels, {"answers": self.state.answers + 1, "refused": self.refused}
-        if result := next((result for _, result in self.results if result), None):
-            changes["fields"] = [
-                {"value": name, "title": eq.legend_of(name, result.summary)[0]} for name in result.fields
-            ]
-            if look["field"] not in result.fields:
-                changes |= {"field": result.shown, "locked": False}
-        look = look | changes
-        limits = scene.limits_of(panels, look["field"])
-        try:
-            turn = inputs.attitude(look)
-            size = eq.number(look["speed" if look["physics"] == "wind" else "force"] or 0, "size")
-            changes["vector"] = [
-                float(f"{part:.4g}") for part in size * inputs.direction(look["yaw"], look["pitch"])
-            ]
-            limits = [eq.number(end, "limit") for end in look["limits"]] if look["locked"] else limits
-        except eq.InputError:  # a box is half typed
-            turn = np.eye(3)
-        changes |= {} if look["locked"] else {"limits": limits}
-        radius = max(panel.design.mesh.length / 2 * eq.METRES[panel.design.unit] for panel in panels)
-        summary = result.summary if result else {}
-        scale = float(
-            f"{look['warp'] / 400 * panels[0].design.mesh.length / summary.get('max_displacement', np.inf):.2g}"
-        )
-        worst = summary.get("worst_force_direction")
-        changes |= {"scale": eq.figure(scale) if scale else "", "worst": worst and (turn @ worst).tolist()}
-        for number, panel in enumerate(panels):
-            view = scene.draw(panel, look, limits, turn, radius, scale)
-            probe, values = look["probe"], panel.values(look["field"])
-            if (
-                probe
-                and values is not None
-                and probe["row"] < len(values)
-                and panel.shape is panels[probe["view"] % len(panels)].shape
-            ):
-                assert panel.drawn is not None
-                view["info"]["labels"].append(
-                    {
-                        "at": panel.drawn[probe["row"]].tolist(),
-                        "text": eq.figure(values[probe["row"]]),
-                        "probe": True,
-                    }
-                )
-            changes |= {f"view{number}_{key}": value for key, value in view.items()}
-        return changes | {"views": len(panels), "legend": scene.legend(panels, look, limits)}
-
     def _sweep_key(self, values: dict[str, Any]) -> object:
         return (
             [values[key] for key in QUESTION if key != "yaw"],
@@ -348,30 +284,16 @@ class Session:
 
     async def _sweep(self) -> None:
         values, design = {key: deepcopy(self.state[key]) for key in QUESTION}, self.designs[0]
-        key, title, factor = (
-            ("drag", "Drag (N)", 1)
-            if values["physics"] == "wind"
-            else ("max_von_mises", "Peak stress (MPa)", 1e-6)
-        )
         self.swept, self.swept_from = [], self._sweep_key(values)
-        found: dict[int, float] = {}
-        for done, yaw in enumerate(SWEEP, 1):
+        for yaw in studies.YAWS:
             if not (case := inputs.case_of(values | {"yaw": yaw}, design, self.models)):
                 raise eq.InputError("Pick where the part is held and loaded first.")
             try:
-                summary = (await asyncio.to_thread(inputs.predict, case, design, self.device)).summary
-                found |= {yaw: factor * summary[key]} if key in summary else {}
-                self.swept.append({"yaw [deg]": yaw, **eq.row_of(summary)})
+                row = eq.row_of((await asyncio.to_thread(inputs.predict, case, design, self.device)).summary)
             except eq.OutOfRangeError as error:
-                self.swept.append({"yaw [deg]": yaw, "error": str(error)})
-            top = max(found.values(), default=1)
-            points = [
-                {"yaw": a, "share": value / top, "text": eq.figure(value), "worst": value == top}
-                for a, value in found.items()
-            ]
-            self._set(
-                sweep={"title": title, "top": eq.figure(top), "points": points, "done": done / len(SWEEP)}
-            )
+                row = {"error": str(error)}
+            self.swept.append({"yaw [deg]": yaw, **row})
+            self._set(sweep=studies.plot_of(self.swept, values["physics"]))
 
     async def _check(self) -> None:
         (case, result), panel, began = self.results[0], self.panels[0], time.monotonic()
@@ -384,20 +306,8 @@ class Session:
             )
         finally:
             self._set(solving="")
-        solved = replace(panel, title="Solver", surface=surface, summary=summary, note="")
-        self.panels = [replace(panel, title="Prediction"), solved]
-        if result:
-            difference = surface.copy(deep=False)
-            difference.clear_point_data()
-            for name in set(result.fields) & set(surface.point_data):
-                difference.point_data[name] = result.surface[name] - surface[name]
-            main = next(iter(result.summary["field_units"]))
-            error = np.linalg.norm(difference[main]) / np.linalg.norm(surface[main])
-            note = f"The {main} differs by {error:.0%}. Colours run from zero over the legend's span."
-            self.panels.append(
-                replace(solved, title="Difference", surface=difference, difference=True, note=note)
-            )
-        else:
+        self.panels = studies.checked(panel, result, surface, summary)
+        if not result:
             self._set(field="pressure" if summary["physics"] == "wind" else "von_mises")
         self._looked()
 

@@ -9,8 +9,8 @@ from re import Pattern
 import numpy as np
 import pyvista as pv
 
-from ..errors import InputError
 from .limits import check_nesting, check_points
+from .links import linked
 
 NOTES_ARRAY = "reader_notes"
 MAX_SETS = 200
@@ -82,12 +82,6 @@ def lines_of(
     # Latin-1 takes any byte, and only comments and names go beyond ASCII.
     for line in path.read_bytes().removeprefix(b"\xef\xbb\xbf").decode("latin-1").splitlines():
         if found := include.match(line):
-            name = found[1].strip().strip("'\"").replace("\\", "/")
-            target = (path.parent / name).resolve()
-            if not target.is_relative_to(root) or not target.is_file():
-                raise InputError(
-                    f"The deck includes {name}, which is not in its folder. Put it beside the deck."
-                )
-            yield from lines_of(target, include, root, seen)
+            yield from lines_of(linked(path.parent, found[1].strip().strip("'\""), root), include, root, seen)
         else:
             yield line

@@ -16,6 +16,7 @@ from .cad import read_cad
 from .frd import read_frd
 from .gmsh import read_gmsh
 from .limits import check_bytes, check_nesting, check_points
+from .links import check_links
 from .nastran import read_nastran
 from .packed import PACKED_TYPES, unpack
 from .vtk import SURFACE_TYPES, VTK_TYPES, read_vtk
@@ -66,6 +67,7 @@ def _read(path: Path) -> tuple[pv.DataSet, str | None]:
         )
     check_bytes(path.stat().st_size, path)
     try:
+        check_links(path)
         if suffix in SCENE_TYPES:
             from .scenes import read_scene  # trimesh is slow to import
 
@@ -73,7 +75,7 @@ def _read(path: Path) -> tuple[pv.DataSet, str | None]:
         return joined(READERS[suffix](path), str(path)), "mm" if suffix in CAD_TYPES else None
     except InputError:
         raise
-    except (ValueError, LookupError, ArithmeticError, RuntimeError) as error:
+    except (ValueError, LookupError, ArithmeticError, RuntimeError, SyntaxError) as error:
         cause = str(error).rstrip(".") if type(error) is ValueError else "it is cut off or damaged"
         raise InputError(f"{path} cannot be read: {cause}. Export or copy it again.") from error
 

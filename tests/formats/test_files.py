@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import h5py
 import numpy as np
 import pytest
 import pyvista as pv
@@ -111,10 +112,33 @@ def test_cad_import_can_be_timed_out_and_a_cut_off_file_is_refused(tmp_path):
         eq.read(path)
 
 
+def test_a_file_cannot_pull_in_one_from_outside_its_folder(tmp_path):
+    PART.save(other := tmp_path / "other.vtp")
+    (folder := tmp_path / "sent").mkdir()
+    pv.MultiBlock([PART]).save(folder / "a.vtm")
+    PART.save(folder / "a.vtkhdf")
+    assert volume(folder / "a.vtm") == volume(folder / "a.vtkhdf") == volume(other)
+
+    (folder / "a.vtm").write_text(re.sub('file="[^"]*"', f'file="{other}"', (folder / "a.vtm").read_text()))
+    (folder / "a.vtkhdf").rename(tmp_path / "other.vtkhdf")
+    with h5py.File(folder / "a.vtkhdf", "w") as file:
+        file["VTKHDF"] = h5py.ExternalLink(tmp_path / "other.vtkhdf", "VTKHDF")
+    (folder / "a.step").write_text(
+        eq.example("bracket").read_text().replace("DATA;", "DATA;#9999=DOCUMENT_FILE('../b.step');")
+    )
+    for name, data in trimesh.exchange.gltf.export_gltf(trimesh.creation.box().scene()).items():
+        (folder / "a.gltf" if name.endswith("gltf") else tmp_path / name).write_bytes(
+            data.replace(b'"gltf_buffer', b'"../gltf_buffer')
+        )
+    for name in ("a.vtm", "a.vtkhdf", "a.step", "a.gltf"):
+        with pytest.raises(eq.InputError, match=r"its folder|other files|gltf_buffer"):
+            eq.read(folder / name)
+
+
 def test_limits_refuse_before_any_memory_is_spent(tmp_path, monkeypatch):
     header = "ply\nformat binary_little_endian 1.0\nelement vertex 9000000000\nproperty float x\nend_header\n"
     (tmp_path / "a.ply").write_text(header)
-    (tmp_path / "a.vtm").write_text("<VTKFile>" + "<Block>" * 100_000)
+    (tmp_path / "a.vtm").write_text("<VTKFile>" + "<Block>" * 9000 + "</Block>" * 9000 + "</VTKFile>")
     (tmp_path / "a.inp").write_text("*NSET,NSET=A,GENERATE\n1,9000000000\n")
     (tmp_path / "a.bdf").write_text("INCLUDE 'a.bdf'\n")
     (tmp_path / "b.bdf").write_text("SET1,1,1,THRU,9000000000\n")

@@ -9,7 +9,7 @@ import urllib.request
 import numpy as np
 import pytest
 import pyvista as pv
-from helpers import arm, box, error, needs_calculix
+from helpers import STORED, arm, box, error, needs_calculix
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
@@ -163,8 +163,19 @@ def test_comparing_refusing_and_checking_with_the_solver(page, tmp_path):
     expect(page.locator("#view1 .note")).to_contain_text("Reynolds number")
     page.get_by_text("Show it anyway").click()
     expect(page.locator("#view1 .trust")).to_contain_text("EXTRAPOLATED")
+    before = page.locator("#view1 .triad").inner_html()
+    page.mouse.move(400, 500)
+    page.mouse.down()
+    page.mouse.move(470, 540, steps=3)
+    page.mouse.up()
+    assert before != page.locator("#view1 .triad").inner_html() == page.locator("#view0 .triad").inner_html()
     with answered(page):
         page.get_by_label("Stop comparing").click()
+    page.set_input_files("#file0", own := STORED / "wind.safetensors")
+    truth = eq.predict(eq.example("van"), eq.turned(eq.Wind((30, 0, 0)), 15), model=own, extrapolate=True)
+    expect(page.locator("[data-key=drag] b")).to_have_text(eq.figure(truth.summary["drag"]))
+    with answered(page):
+        page.evaluate("trame.state.set('model', 'Bundled')")
 
     arm().save(path := tmp_path / "arm.vtp")
     upload(page, path)
