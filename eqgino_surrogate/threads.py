@@ -8,7 +8,8 @@ from typing import Any, ParamSpec, TypeVar
 import scipy.linalg  # noqa: F401 - the controller sees only the libraries that are loaded
 from threadpoolctl import ThreadpoolController
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 _openblas = ThreadpoolController().select(internal_api="openblas")
 
 

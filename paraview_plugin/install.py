@@ -29,12 +29,9 @@ Atomic = Callable[[Path], AbstractContextManager[Path]]
 
 def home() -> Path:
     """Where the plugin goes unless a folder is named."""
-    usual: dict[str, str | None] = {
-        "win32": os.environ.get("APPDATA"),
-        "darwin": str(Path.home() / "Library/Application Support"),
-    }
-    base = usual.get(sys.platform) or os.environ.get("XDG_DATA_HOME") or str(Path.home() / ".local/share")
-    return Path(base, "eqgino/paraview")
+    usual = Path.home() / ("Library/Application Support" if sys.platform == "darwin" else ".local/share")
+    named = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_DATA_HOME")
+    return (Path(named) if named else usual) / "eqgino/paraview"
 
 
 def settings_folder() -> Path:
@@ -50,8 +47,9 @@ def programs() -> list[Path]:
         "darwin": (Path("/Applications"), "ParaView*.app/Contents/MacOS/paraview"),
     }
     folder, pattern = places.get(sys.platform, (Path("/opt"), "[Pp]ara[Vv]iew*/bin/paraview"))
-    found = [*filter(None, [shutil.which("paraview")]), *sorted(folder.glob(pattern), reverse=True)]
-    return list(dict.fromkeys(Path(path).resolve() for path in found))
+    found = [Path(name)] if (name := shutil.which("paraview")) else []
+    found += sorted(folder.glob(pattern), reverse=True)
+    return list(dict.fromkeys(path.resolve() for path in found))
 
 
 def pvpython(program: Path) -> Path:

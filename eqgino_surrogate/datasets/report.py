@@ -62,6 +62,7 @@ def _parity(evaluation: Evaluation, main: str) -> str:
     ):
         ours, truth = values = np.transpose(pairs)
         scale = "log" if values.min() > 0 and values.max() > 30 * values.min() else "linear"
+        axes.locator_params(nbins=5)
         axes.plot(*[(values.min(), values.max())] * 2, color="#9aa5b1", linewidth=1)
         axes.scatter(truth, ours, 16, ACCENT, alpha=0.8, zorder=2)
         axes.set(xlabel=across, ylabel=upwards, xscale=scale, yscale=scale)
