@@ -143,6 +143,39 @@ def case_of(values: dict[str, Any], design: Design, models: dict[str, Path]) -> 
     return eq.Case(condition, str(design.path), design.unit, model, parameters, bool(values["extrapolate"]))
 
 
+def values_of(case: Any) -> tuple[dict[str, Any], list[tuple[str, str]]]:
+    """The widgets' values and the picks that make a case's condition: the inverse of `case_of`."""
+    asked, picks = case.condition, []
+    values: dict[str, Any] = {"turn": [0, 0, 0], "extrapolate": case.extrapolate}
+    values["parameters"] = "; ".join(f"{name}={value}" for name, value in case.parameters.items())
+    if isinstance(asked, eq.Wind):
+        if asked.up:
+            values["turn"] = (
+                Rotation.align_vectors((0, 0, 1), asked.up)[0].as_euler("xyz", degrees=True).tolist()
+            )
+        fluid = next(
+            (name for name in FLUIDS if FLUIDS[name] == (asked.density, asked.kinematic_viscosity)), CUSTOM
+        )
+        values |= {
+            "physics": "wind",
+            "fluid": fluid,
+            "density": asked.density,
+            "viscosity": asked.kinematic_viscosity,
+        }
+        values["yaw"], values["pitch"], values["speed"] = angles(attitude(values) @ asked.velocity)
+    else:
+        solid = asked.solid
+        material = next((name for name in eq.MATERIALS if eq.MATERIALS[name] == solid), CUSTOM)
+        values |= {"physics": "load", "material": material, "moment": list(asked.moment)}
+        values |= {"modulus": solid.youngs_modulus / 1e9, "poisson": solid.poissons_ratio}
+        values["strength"] = (solid.yield_strength or 0) / 1e6
+        values["yaw"], values["pitch"], values["force"] = (
+            angles(asked.force) if any(asked.force) else (0, 0, 0)
+        )
+        picks = [(role, piece) for role in ("fixed", "loaded") for piece in getattr(asked, role)]
+    return values, picks
+
+
 def predict(case: Any, design: Design, device: str | None) -> Any:
     """The result of a case, on the part that is already open."""
     return eq.predict(

@@ -95,7 +95,7 @@ def _bar() -> None:
         with v.VBtn(
             prepend_icon="mdi-folder-open-outline",
             click="utils.eqgino.choose(0)",
-            title=f"Or drop a part or a model on the page, up to {MAX_BYTES >> 30} GiB",
+            title=f"Or drop a part, a model or a case on the page, up to {MAX_BYTES >> 30} GiB",
         ):
             html.Span("Open", classes="wide-only")
         menus = {

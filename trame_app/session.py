@@ -20,7 +20,7 @@ import eqgino_surrogate as eq
 from . import display, inputs, solver, studies
 from .inputs import BUNDLED, LOOK, QUESTION, Design
 from .scene import Panel, Shape
-from .uploads import MODEL_TYPE, Uploads
+from .uploads import CASE_TYPE, MODEL_TYPE, Uploads
 
 VIEWS = 3
 VIEW_KEYS = ("points", "normals", "polys", "colours", "regions", "lines", "info")
@@ -72,13 +72,15 @@ class Session:
         return True
 
     async def upload(self, piece: bytes, slot: int) -> bool:
-        """Take the next piece of a part or a model. `slot` 1 is the design to compare with."""
+        """Take the next piece of a part, a model or a case. `slot` 1 is the design to compare with."""
         if self.uploads.add(piece):
             path, name = self.uploads.path, self.uploads.name
             if path.suffix == MODEL_TYPE:
                 self.models[name] = path
                 self._set(models=[BUNDLED, *self.models], model=name)
                 self._asked()
+            elif path.suffix == CASE_TYPE:
+                self._take_case(path, name)
             else:
                 self._spawn("open", self._open(path, name, int(bool(slot))))
         return True
@@ -206,6 +208,22 @@ class Session:
         finally:
             self.uploads.keep([*self.models.values(), *(design.path for design in self.designs)])
             self._set(busy=any(self.stale.values()))
+
+    def _take_case(self, path: Path, name: str) -> None:
+        """Put a case's condition on the open part. The files that it names are not looked for."""
+        try:
+            case = eq.Case.load(path)
+        except eq.InputError as error:
+            raise eq.InputError(str(error).replace(str(path), name)) from error
+        values, picks = inputs.values_of(case)
+        if picks:
+            self.designs[0].picks = picks
+        model = Path(case.model).name if case.model else BUNDLED
+        if model not in (*self.models, BUNDLED, "airflow", "stress"):
+            self._set(message=f"{name} was made for the model {model}. Drop that on the page too.")
+        self._set(**values, model=model if model in self.models else BUNDLED)
+        self.set_unit(0, case.units)
+        self._asked()
 
     def _asked(self, **_: Any) -> None:
         self.stale["answer"] = True

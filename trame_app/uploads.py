@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import eqgino_surrogate as eq
 
 MAX_BYTES = 1 << 30
-MODEL_TYPE = ".safetensors"
+MODEL_TYPE, CASE_TYPE = ".safetensors", ".json"
 
 
 class Uploads:
@@ -20,7 +20,7 @@ class Uploads:
     def begin(self, name: str, size: int) -> None:
         """Check a file's type and size before any of it is sent."""
         self.name = PurePosixPath(str(name).replace("\\", "/")).name[-200:]
-        known = (*eq.FILE_TYPES, *eq.PACKED_TYPES, MODEL_TYPE)
+        known = (*eq.FILE_TYPES, *eq.PACKED_TYPES, MODEL_TYPE, CASE_TYPE)
         endings = [ending for ending in PurePosixPath(self.name.lower()).suffixes[-2:] if ending in known]
         self.left = 0
         if not self.name.lower().endswith(known):

@@ -145,6 +145,12 @@ def test_a_load_on_the_clicked_faces_of_a_step_file(page, bracket, tmp_path):
     assert case.condition.moment == (0, 0, 12)
     assert card(page, "max_von_mises") == eq.figure(case.predict().summary["max_von_mises"] / 1e6)
 
+    other = eq.Load(["faces:11", eq.Sphere((40, 25, 4), 12)], "faces:23", (0, 70, -500), material="70e9,0.33")
+    eq.Case(other).save(tmp_path / "other.json")
+    page.set_input_files("#file0", tmp_path / "other.json")
+    truth = eq.predict(bracket, other).summary["max_displacement"]
+    expect(page.locator("[data-key=max_displacement] b")).to_have_text(eq.figure(truth))
+
     page.get_by_role("button", name="Probe").click()
     click_on(page, bracket, (-30, -20, 8))
     expect(page.locator(".probe")).to_be_visible()

@@ -14,6 +14,7 @@ from matplotlib.image import imread
 
 import eqgino_surrogate as eq
 from eqgino_surrogate.learning.model import BUNDLED
+from trame_app import inputs
 
 BLOW = "--units m --wind 6,0,19"
 
@@ -137,3 +138,10 @@ def test_a_missing_solver_says_how_to_install_it(shell, monkeypatch):
     monkeypatch.setenv("EQGINO_SOLVERS", "nowhere")
     monkeypatch.setenv("PATH", "nowhere")
     assert "eqgino install-solvers" in shell("solve", "arm.stl", *BLOW.split())[2]
+
+
+def test_the_apps_widgets_hold_any_wind_of_a_case_file():
+    wind, design = eq.Wind((3, -20, 5), 1.1, 2e-5, up=(0, 1, 4)), inputs.Design.open(Path("arm.vtp"), "arm")
+    again = inputs.case_of(inputs.QUESTION | inputs.values_of(eq.Case(wind))[0], design, {}).condition
+    assert again.velocity == pytest.approx(wind.velocity) and again.density == 1.1
+    assert again.up == pytest.approx(np.divide(wind.up, 17**0.5))

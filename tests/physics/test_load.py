@@ -242,5 +242,5 @@ def test_real_brackets_deflect_about_as_published():
 
 
 @needs_calculix
-def test_the_solver_is_a_little_softer_than_the_published_linear_tetrahedra():
+def test_the_solver_is_near_a_published_peak():
     assert 1 < vertical(eq.solve, published()[8]) < 1.1
