@@ -222,7 +222,7 @@ class Session:
         if model not in (*self.models, BUNDLED, "airflow", "stress"):
             self._set(message=f"{name} was made for the model {model}. Drop that on the page too.")
         self._set(**values, model=model if model in self.models else BUNDLED)
-        self.set_unit(0, case.units)
+        self.set_unit(0, case.units or "")
         self._asked()
 
     def _asked(self, **_: Any) -> None:
