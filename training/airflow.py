@@ -16,7 +16,7 @@ from eqgino_surrogate.network import Config
 from .archive import prepared
 
 HELD_OUT = ("slantback", "turned", "building")
-PLAN = Plan(epochs=36, weight_decay=0.1)
+PLAN = Plan(epochs=40, weight_decay=0.1)
 
 
 def main(folder: Path) -> None:

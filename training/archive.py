@@ -1,6 +1,7 @@
 """The committed flow solutions: one small file for each case, written once.
 
     eqgino generate runs --count 490
+    eqgino generate runs --count 275 --seed 1
     python -m training.archive runs
 
 A file holds the body's triangles and the fields at `PROBES` points, as integers. Most probes are
