@@ -38,13 +38,18 @@ class Zone:
     @cached_property
     def patches(self) -> Patches:
         """Small patches that cover it. A small zone gets smaller ones."""
-        skin = self.part.skin
-        size, near = PATCH_SIZE * skin.radius, np.arange(len(self.whole))
-        if not self.volumes:
+        # Where bodies were joined, their buried and doubled faces must not count.
+        joined = self.part.solid.points is not self.part.skin.points
+        skin = self.part.solid if joined else self.part.skin
+        size, near = PATCH_SIZE * skin.radius, np.arange(len(skin.triangles))
+        if not self.volumes and not joined:
             near = np.flatnonzero(self.whole)
         for _ in range(3):
             patches, owners = split(Surface(skin.points, skin.triangles[near]), size)
-            inside = self.whole[near[owners]] | self._within(patches.points)
+            if joined:
+                inside = self.covers(patches.points, patches.normals)
+            else:
+                inside = self.whole[near[owners]] | self._within(patches.points)
             if inside.sum() >= LEAST_PATCHES:
                 break
             near = np.unique(near[owners[inside | self._within(patches.points, size)]])
@@ -173,6 +178,8 @@ def zones(mesh: pv.DataSet, part: Part, fixed: Any, loaded: Any) -> tuple[Zone, 
 
 def _checked(fixed: Zone, loaded: Zone) -> tuple[Zone, Zone]:
     part, patches = fixed.part, loaded.patches
+    if any(zone.patches.areas.sum() <= 0.2 * part.skin.areas[zone.whole].sum() for zone in (fixed, loaded)):
+        raise InputError("A region lies buried where two bodies meet. Choose one on the outside.")
     shared = fixed.covers(patches.points, patches.normals)
     if (share := patches.areas[shared].sum() / patches.areas.sum()) > MAX_OVERLAP:
         raise InputError(

@@ -145,6 +145,17 @@ def test_a_narrow_groove_is_answered_and_a_cut_through_a_ring_is_not():
         eq.predict(cut, load, "m")
 
 
+def test_marked_faces_of_an_assembly_count_only_where_they_are_outside():
+    first, second = box(0.6, 0.3, 0.2), moved(box(0.6, 0.3, 0.2), shift=(0.4, 0, 0))
+    part = first.append_polydata(second)
+    for name, x in (("fixed", 0), ("loaded", 1), ("buried", 0.6)):
+        part.cell_data[name] = 1 * np.isclose(part.cell_centers().points[:, 0], x)
+    whole = eq.predict(box(1, 0.3, 0.2), LOAD, "m").summary["max_displacement"]
+    assert eq.predict(part, MARKED, "m").summary["max_displacement"] == pytest.approx(whole, rel=0.02)
+    with pytest.raises(eq.InputError, match="buried"):
+        eq.predict(part, replace(MARKED, loaded="buried"), "m")
+
+
 def test_a_slot_is_not_bridged():
     fork = to_mesh(block((1, 0.2, 0.2)).translate((0.5, 0, 0)) - block((1, 1, 0.04)).translate((0.7, 0, 0)))
     load = replace(LOAD, loaded=eq.Box((1, -1, 0.02), (1, 1, 1)), force=(0, 0, 100), moment=(0, 0, 0))
