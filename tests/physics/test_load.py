@@ -149,7 +149,7 @@ def test_marked_faces_of_an_assembly_count_only_where_they_are_outside():
     first, second = box(0.6, 0.3, 0.2), moved(box(0.6, 0.3, 0.2), shift=(0.4, 0, 0))
     part = first.append_polydata(second)
     for name, x in (("fixed", 0), ("loaded", 1), ("buried", 0.6)):
-        part.cell_data[name] = 1 * np.isclose(part.cell_centers().points[:, 0], x)
+        part.cell_data[name] = 1 * np.isclose(part.points[part.regular_faces, 0], x).all(1)
     whole = eq.predict(box(1, 0.3, 0.2), LOAD, "m").summary["max_displacement"]
     assert eq.predict(part, MARKED, "m").summary["max_displacement"] == pytest.approx(whole, rel=0.02)
     with pytest.raises(eq.InputError, match="buried"):
