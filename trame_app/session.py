@@ -51,7 +51,9 @@ class Session:
         self.state.update(deepcopy(QUESTION | LOOK | SHOWN) | {"models": [BUNDLED, *self.models]})
         self.state.update({f"view{number}_{key}": None for number in range(VIEWS) for key in VIEW_KEYS})
         self.state.change(*QUESTION)(self._asked)
-        self.state.change(*LOOK)(self._looked)
+        self.state.change(*LOOK.keys() - {"limits"})(self._looked)
+        # While the range is not locked, it is the picture that sets it.
+        self.state.change("limits")(lambda locked, **_: locked and self._looked())
         server.controller.on_server_ready.add(
             lambda **_: self._spawn("open", self._open(Path(file), Path(file).name, 0, units))
         )
@@ -99,7 +101,11 @@ class Session:
     def aim(self, vector: list[Any], with_size: bool = False) -> None:
         """Point the wind or the force along a typed or dragged vector."""
         yaw, pitch, size = inputs.angles(vector)
-        sized = {"speed" if self.state.physics == "wind" else "force": size} if with_size else {}
+        sized = (
+            {"speed" if self.state.physics == "wind" else "force": size, "vector": vector}
+            if with_size
+            else {}
+        )
         self._set(
             **({"yaw": yaw, "pitch": pitch} if with_size else {"yaw": round(yaw), "pitch": round(pitch)}),
             **sized,

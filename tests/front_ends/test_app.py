@@ -94,9 +94,8 @@ def test_a_wind_on_an_uploaded_stl_and_a_second_session_that_stays_apart(served,
     for label, value in zip("XYZ", (-6, 20, 10), strict=True):
         enter(page, label, value)
     truth = eq.predict(path, eq.Wind((-6, 20, 10), up=(0, 0, 1)), "m")
-    assert [card(page, key) for key in ("drag", "lift")] == [
-        eq.figure(truth.summary[key]) for key in ("drag", "lift")
-    ]
+    for key in ("drag", "lift"):
+        expect(page.locator(f"[data-key={key}] b")).to_have_text(eq.figure(truth.summary[key]))
     assert (np.abs(canvas(page, tmp_path / "b.png") - before).max(2) > 0.15).mean() > 0.03
     assert (
         error(pv.read(download(page, "Fields (VTP)", tmp_path / "a.vtp"))["pressure"], truth.mesh["pressure"])
