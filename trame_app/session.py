@@ -53,7 +53,7 @@ class Session:
         self.state.change(*QUESTION)(self._asked)
         self.state.change(*LOOK.keys() - {"limits"})(self._looked)
         # While the range is not locked, it is the picture that sets it.
-        self.state.change("limits")(lambda locked, **_: locked and self._looked())
+        self.state.change("limits")(lambda locked, **_: self._looked() if locked else None)
         server.controller.on_server_ready.add(
             lambda **_: self._spawn("open", self._open(Path(file), Path(file).name, 0, units))
         )
