@@ -161,7 +161,7 @@ class Problem(ABC):
     @property
     def repairs(self) -> list[str]:
         """What was done to the part to make its surface."""
-        joined = self.surface.points is not self.part.skin.points
+        joined = self.part.is_joined(self.surface)
         return [*self.part.repairs, *["joined bodies that touch or overlap"] * joined]
 
     def limits(self) -> list[str]:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pyvista as pv
-from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 import eqgino_surrogate as eq
+from eqgino_surrogate.datasets.evaluate import relative_gap
 from eqgino_surrogate.datasets.published import BRACKET_LOADS
 from eqgino_surrogate.geometry.part import make_part
 from eqgino_surrogate.geometry.surface import Surface
@@ -22,11 +22,6 @@ from eqgino_surrogate.geometry.transfer import Transfer
 from eqgino_surrogate.solvers import openfoam
 
 from . import archive
-
-
-def error(value: NDArray, truth: NDArray) -> float:
-    """Eq. 14."""
-    return float(np.linalg.norm(value - truth) / np.linalg.norm(truth))
 
 
 def noise() -> None:
@@ -42,7 +37,7 @@ def noise() -> None:
             continue
         again = Transfer(make_part(wall).skin, {"p": wall["pressure"]})
         values = again(frame.to_local(points[even]) @ roll / 2, normals[even] @ frame.axes.T @ roll)
-        gaps.append(error(values["p"], fields["pressure"][even, 0, 0]))
+        gaps.append(relative_gap(values["p"], fields["pressure"][even, 0, 0]))
     print(
         f"Noise in the pressure of one standard solution: {np.mean(gaps) / 2**0.5:.3f} ({len(gaps)} bodies)"
     )
@@ -55,7 +50,7 @@ def refinement() -> None:
         results = {level: eq.solve(body, eq.Wind(velocity), "m", level) for level in ("fine", "standard")}
         for level, result in (results | {"predicted": eq.predict(body, eq.Wind(velocity), "m")}).items():
             gap, summary = (
-                error(result.surface["pressure"], results["fine"].surface["pressure"]),
+                relative_gap(result.surface["pressure"], results["fine"].surface["pressure"]),
                 result.summary,
             )
             print(
@@ -129,7 +124,7 @@ def bracket_fields(data: str) -> None:
             print(name, failure)
             continue
         moved, stress = (
-            error(ours.mesh[field], truth.mesh[field]) for field in ("displacement", "von_mises")
+            relative_gap(ours.mesh[field], truth.mesh[field]) for field in ("displacement", "von_mises")
         )
         solved = truth.summary["max_displacement"]
         row = (

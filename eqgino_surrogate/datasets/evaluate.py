@@ -103,7 +103,7 @@ def evaluate(
             for name in cases[0].errors
         },
         "figure_errors": {
-            name: float(np.median([_relative(*pair) for pair in pairs])) for name, pairs in figures.items()
+            name: float(np.median([relative_gap(*pair) for pair in pairs])) for name, pairs in figures.items()
         },
         "ranking": {
             name: float(spearmanr(pairs)[0])
@@ -149,7 +149,7 @@ def compare(
         {name: arrays[name] * problem.active.reshape(-1, *[1] * (arrays[name].ndim - 1)) for name in names}
         for arrays in (ours, truth)
     ]
-    errors = {name: _relative(*(side[name] for side in sides)) for name in names}
+    errors = {name: relative_gap(*(side[name] for side in sides)) for name in names}
     predicted, true = (_figures(problem, side) for side in sides)
     figures = {name: (predicted[name], true[name]) for name in true}
     return Comparison(run, errors, figures, judgement.error, bool(doubts)), problem, sides
@@ -174,5 +174,6 @@ def _figures(problem: Problem, arrays: dict[str, NDArray]) -> dict[str, NDArray]
     return found | ({"max_von_mises": arrays["von_mises"].max()} if "von_mises" in arrays else {})
 
 
-def _relative(ours: NDArray, truth: NDArray) -> float:
+def relative_gap(ours: NDArray, truth: NDArray) -> float:
+    """Eq. 14, of arrays."""
     return float(np.linalg.norm(ours - truth) / np.maximum(np.linalg.norm(truth), 1e-300))

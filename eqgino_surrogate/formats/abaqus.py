@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +32,7 @@ def read_abaqus(path: Path) -> pv.UnstructuredGrid:
         if keyword == "PART":
             deck = parts[options["NAME"].upper()] = Deck()
         elif keyword == "INSTANCE":
-            deck, instance = deepcopy(parts[options["PART"].upper()]), (options["NAME"], rows)
+            deck, instance = parts[options["PART"].upper()].copy(), (options["NAME"], rows)
         elif keyword in ("ENDPART", "ENDINSTANCE"):
             if keyword == "ENDINSTANCE":
                 _place(deck, whole, *instance)

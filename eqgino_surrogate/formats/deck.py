@@ -42,6 +42,14 @@ class Deck:
     element_sets: dict[str, list] = field(default_factory=lambda: defaultdict(list))
     skipped: Counter[str] = field(default_factory=Counter)
 
+    def copy(self) -> "Deck":
+        """A deck to add to. It shares the nodes' and the elements' own lists, which nothing changes."""
+        node_sets, element_sets = (
+            defaultdict(list, {name: [*keys] for name, keys in sets.items()})
+            for sets in (self.node_sets, self.element_sets)
+        )
+        return Deck(dict(self.nodes), dict(self.elements), node_sets, element_sets, self.skipped.copy())
+
     def mesh(self, path: Path) -> pv.UnstructuredGrid:
         """The solids, or the shells if there are none, with each set as an array of ones and zeros."""
         check_points(len(self.nodes), path)

@@ -47,6 +47,10 @@ class Part:
         """The boundary of the material: `outside` and the cavities."""
         return fused(self.skin, self.shells, self.hollow, keep_cavities=True)
 
+    def is_joined(self, surface: Surface) -> bool:
+        """Whether `outside` or `solid` was made by joining bodies, and so has points of its own."""
+        return surface.points is not self.skin.points
+
     @cached_property
     def locate(self) -> Locator:
         """Finds triangles of the skin."""

@@ -79,7 +79,7 @@ class Sample:
     normals: Tensor  # (n, 3) in the targets' axes
     weights: Tensor  # (n,) the area that each point stands for; zero at points added for their peaks
     doubt_unit: Tensor  # () what the network's doubt is a multiple of
-    direction: Tensor = field(default_factory=lambda: torch.eye(3)[0])  # (3,) of the wind or the load
+    direction: Tensor  # (3,) of the wind or the load
 
     def predict(self, network: EqGINO) -> dict[str, Tensor]:
         """The network's fields at the queries."""

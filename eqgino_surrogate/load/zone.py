@@ -39,7 +39,7 @@ class Zone:
     def patches(self) -> Patches:
         """Small patches that cover it. A small zone gets smaller ones."""
         # Where bodies were joined, their buried and doubled faces must not count.
-        joined = self.part.solid.points is not self.part.skin.points
+        joined = self.part.is_joined(self.part.solid)
         skin = self.part.solid if joined else self.part.skin
         size, near = PATCH_SIZE * skin.radius, np.arange(len(skin.triangles))
         if not self.volumes and not joined:
