@@ -17,13 +17,14 @@ from .physics import Condition, Load, Wind
 from .progress import progress_bar
 from .result import write_mesh
 from .shapes.loads import load_case
-from .shapes.winds import SPEED, wind_case
+from .shapes.winds import SPEED, ground_case, wind_case
 from .solution import known_fidelity, solve
 from .solvers.programs import require
 
 Maker = Callable[[int, int], tuple[str, Geometry, Condition]]  # of a number and a seed
 KINDS: dict[str, tuple[Maker, str, str]] = {
     "wind": (wind_case, "simpleFoam", ".vtp"),
+    "ground": (ground_case, "simpleFoam", ".vtp"),
     "load": (load_case, "ccx", ".vtu"),
 }
 

@@ -1,5 +1,6 @@
 """How far to trust one prediction."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 
 from .learning.model import Card
 from .learning.sample import DOUBT
+from .learning.task import NEARNESS
 from .learning.trust import PEAKS, estimate, figures
 from .problem import Problem, Response
 
@@ -15,11 +17,19 @@ MAX_ERROR = 0.5
 
 def out_of_range(problem: Problem, card: Card) -> list[str]:
     """Reasons not to answer that are known before the network runs."""
-    outside = [
-        f"the {name} is {problem.numbers[name]:.3g}, and the model knows {low:.2g} to {high:.2g}"
-        for name, (low, high) in card.ranges.items()
-        if not low <= problem.numbers[name] <= high
-    ]
+    outside = []
+    for name in problem.numbers | card.ranges:
+        value, (low, high) = problem.numbers.get(name, 0.0), card.ranges.get(name, (0.0, 0.0))
+        if low <= value <= high:
+            continue
+        if name != NEARNESS:
+            outside.append(f"the {name} is {value:.3g}, and the model knows {low:.2g} to {high:.2g}")
+        elif high == 0:
+            outside.append("the model has learned no ground")
+        else:
+            gaps = (abs(math.log(min(max(end, 1e-9), 1))) / 2 for end in (high, low))
+            known = "{:.2g} to {:.2g}".format(*gaps) if low else f"{next(gaps):.2g} or more"
+            outside.append(f"the model needs a ground at a clearance of {known} times the body's size")
     return problem.limits() + outside
 
 

@@ -1,5 +1,7 @@
 """Draw a result: the field on the part, a legend in units, the arrow and the main figures."""
 
+from __future__ import annotations  # naming `pv.Plotter` would import all of the drawing code
+
 from typing import Any
 
 import numpy as np

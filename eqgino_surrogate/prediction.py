@@ -114,8 +114,8 @@ def surrogate(model: Model, problem: Problem, device: torch.device) -> tuple[Fie
     """Encode the part once. Returns the function that decodes at any points, and how novel the shape is."""
     network = model.network
     frame, describe, sheet = problem.inputs(network.config, model.card.task, device)
-    features = describe(sheet.points, sheet.normals).features
-    latent = network.encode(sheet.points, features, sheet.areas)
+    patches = describe(sheet.points, sheet.normals)
+    latent = network.encode(patches.points, patches.features, sheet.areas)
 
     @torch.inference_mode()
     def field(points: NDArray, normals: NDArray) -> Fields:
@@ -124,4 +124,4 @@ def surrogate(model: Model, problem: Problem, device: torch.device) -> tuple[Fie
         parts = [describe(*chunk).fields(network, latent) for chunk in chunks]
         return {name: np.asarray(torch.cat([part[name] for part in parts]).cpu()) for name in parts[0]}
 
-    return field, network.novelty(network.portrait(features, sheet.areas)).item()
+    return field, network.novelty(network.portrait(patches.features, sheet.areas)).item()

@@ -259,7 +259,7 @@ class Problem(ABC):
                 3: [(normals @ axes)[:, None, None], *vectors],
             }
             bases = {target.name: torch.cat(spare[target.components], 1) for target in task.extras}
-            return Queries(points, torch.cat(features, 1), queries.bases | bases, queries.guesses)
+            return Queries(queries.points, torch.cat(features, 1), queries.bases | bases, queries.guesses)
 
         return extended
 

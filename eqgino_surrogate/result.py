@@ -1,5 +1,7 @@
 """Fields on the user's points, with the figures that sum them up."""
 
+from __future__ import annotations  # naming `pv.Plotter` would import all of the drawing code
+
 import json
 from collections.abc import Sequence
 from functools import cached_property
@@ -131,7 +133,7 @@ class Result:
             mesh.point_data.set_array(values, name)
         mesh.set_active_scalars(self.shown, "point")
         # What the input said of an earlier solution no longer describes these fields.
-        for name in ("force", "moment", "fidelity", "wind", "up", "youngs_modulus"):
+        for name in ("force", "moment", "fidelity", "wind", "up", "clearance", "youngs_modulus"):
             mesh.field_data.pop(name, None)
         notes = {UNIT_ARRAY: [self._problem.unit], "summary": [json.dumps(self.summary)]}
         if solver := self.summary.get("solver"):

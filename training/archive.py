@@ -1,41 +1,37 @@
 """The committed flow solutions: one small file for each case, written once.
 
-    eqgino generate runs --count 490
-    eqgino generate runs --count 275 --seed 1
-    python -m training.archive runs
-
 A file holds the body's triangles and the fields at `PROBES` points, as integers. Most probes are
 spread evenly by area. The last `EDGE_PROBES` lie on the triangles' sides, as a mesh's points do.
 """
 
 import io
 import json
-import sys
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyvista as pv
+import torch
 from numpy.typing import NDArray
 
-from eqgino_surrogate.datasets.folder import scan
-from eqgino_surrogate.datasets.solved import open_run
 from eqgino_surrogate.files import atomic
 from eqgino_surrogate.geometry.part import make_part
 from eqgino_surrogate.geometry.quadrature import unit
 from eqgino_surrogate.geometry.surface import Surface
-from eqgino_surrogate.geometry.transfer import Transfer
 from eqgino_surrogate.learning.prepare import prepare
 from eqgino_surrogate.learning.sample import Case
 from eqgino_surrogate.learning.task import Task
 from eqgino_surrogate.network import Config
 from eqgino_surrogate.problem import Field, Fields
-from eqgino_surrogate.shapes.winds import wind_case
 from eqgino_surrogate.wind.condition import Wind
 from eqgino_surrogate.wind.problem import WindProblem
 
 FOLDER = Path(__file__).with_name("flows")
+HELD_OUT = ("slantback", "turned", "building")
 PROBES, EDGE_PROBES = 3000, 400
 MAX_TRIANGLES = 2500
 POINT_STEP, PLACE_STEPS, PRESSURE_STEP = 2e-4, 31, 0.01
@@ -95,24 +91,34 @@ def unpack(path: Path) -> tuple[WindProblem, dict[str, Any], NDArray, NDArray, F
         "pressure": PRESSURE_STEP * arrays["pressure"][:, None],
         "wall_shear_stress": notes["shear_step"] * arrays["shear"][:, None],
     }
-    wind = Wind((1, 0, 0), kinematic_viscosity=2 * surface.radius / notes["reynolds_number"])
+    ground: dict[str, Any] = (
+        {} if notes.get("clearance") is None else {"up": (0, 0, 1), "clearance": notes["clearance"]}
+    )
+    wind = Wind((1, 0, 0), kinematic_viscosity=2 * surface.radius / notes["reynolds_number"], **ground)
     problem = WindProblem(make_part(surface.mesh(), path.name), "m", wind)
     return problem, notes, *_probes(surface, arrays["owners"], arrays["places"]), fields
 
 
 def prepared(config: Config, cache: Path) -> list[Case]:
-    """Every stored case, prepared for a network. Probes on edges are learned from, but have no area."""
+    """Every stored case, prepared for a network, one on each core at a time."""
     cache.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor(
+        mp_context=get_context("spawn"), initializer=torch.set_num_threads, initargs=(1,)
+    ) as pool:
+        return list(pool.map(partial(prepare_one, config, cache), sorted(FOLDER.glob("*.npz")), chunksize=4))
+
+
+def prepare_one(config: Config, cache: Path, path: Path) -> Case:
+    """One stored case. Probes on edges are learned from, but have no area."""
+    if (target := cache / f"{path.stem}.safetensors").exists():
+        return Case.open(target)
     task, weights = Task.standard("wind"), 1.0 * (np.arange(PROBES) < PROBES - EDGE_PROBES)
-    for path in sorted(FOLDER.glob("*.npz")):
-        if not (target := cache / f"{path.stem}.safetensors").exists():
-            problem, notes, points, normals, fields = unpack(path)
-            sample = prepare(problem, config, task, points, normals, weights, fields)
-            labels = {key: notes[key] for key in ("family", "fidelity")}
-            Case.store(
-                target, sample, task, name=path.stem, design=path.stem, numbers=problem.numbers, **labels
-            )
-    return [Case.open(path) for path in sorted(cache.glob("*.safetensors"))]
+    problem, notes, points, normals, fields = unpack(path)
+    sample = prepare(problem, config, task, points, normals, weights, fields)
+    labels = {key: notes[key] for key in ("family", "fidelity")}
+    return Case.store(
+        target, sample, task, name=path.stem, design=path.stem, numbers=problem.numbers, **labels
+    )
 
 
 def _surface(points: NDArray, triangles: NDArray) -> Surface:
@@ -138,21 +144,3 @@ def _probes(surface: Surface, owners: NDArray, places: NDArray) -> tuple[NDArray
         else:
             normals[row] += beyond.get((a, b), 0)
     return np.einsum("nc,nci->ni", weights, surface.points[triangles]), unit(normals)
-
-
-def main(folder: Path) -> None:
-    """Store the cases of `eqgino generate` that are not stored yet."""
-    found = scan(folder)
-    for run in found.runs:
-        if not (target := (FOLDER / run.name).with_suffix(".npz")).exists():
-            *_, seed, number = target.stem.split("-")
-            family, body, _ = wind_case(int(number), int(seed))
-            solved = open_run(run, found.settings)
-            problem, summary = solved.problem, json.loads(solved.notes["summary"])
-            fields = problem.dimensionless(solved.arrays, solved.task.targets)
-            notes = {"family": family, "reynolds_number": summary["reynolds_number"], **summary["solver"]}
-            pack(target, body, Transfer(problem.part.skin, fields), notes)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))

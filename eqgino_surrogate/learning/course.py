@@ -24,6 +24,7 @@ TEST_SHARE, VALIDATION_SHARE = 0.15, 0.06
 LEAST_TO_VALIDATE = 40  # designs; with fewer, all are better spent on training
 TWINS = 2e-3  # two meshes of one shape differ by less in its measures
 RANGE_MARGIN = 1.1
+COARSE = "standard"  # the fidelity that finer ones overrule
 EMPHASIS = 5  # of a design parameter, which would be lost among a hundred features
 # For these numbers only one end of the range is a limit, and a soft one.
 LOWER_LIMITS = {"wall thickness over size": 0.6}
@@ -81,6 +82,11 @@ def train_on(
     start: Model | None = None,
 ) -> Model | None:
     """Train, from `start` if given, then test and write the card. Of several processes only the first returns it."""
+    if mixed := len({case.fidelity == COARSE for case in cases.learn}) > 1:
+        cases = Split(
+            *([replace(c, coarse=c.fidelity == COARSE) for c in group] for group in vars(cases).values())
+        )
+    config = replace(config, levels=config.levels or mixed)
     network = new_network(cases.learn, task, config, plan.seed, start)
     before = {}
     if start:
@@ -101,9 +107,8 @@ def train_on(
     if standing is None:
         return None
     errors, factors = calibrate(network, task, cases.learn, cases.test)
-    ranges = {
-        name: _range(name, [case.numbers[name] for case in cases.learn]) for name in cases.learn[0].numbers
-    }
+    names = dict.fromkeys(name for case in cases.learn for name in case.numbers)
+    ranges = {name: _range(name, [case.numbers.get(name, 0.0) for case in cases.learn]) for name in names}
     inherited = start.card.training["marks"] if start else []
     training: dict[str, Any] = {
         "epochs": standing.epochs,
@@ -111,7 +116,7 @@ def train_on(
         "seed": plan.seed,
     }
     training["marks"] = sorted({case.mark for case in (*cases.learn, *cases.validate)} | set(inherited))
-    test = {"errors": errors, **before}
+    test = errors | before
     return Model(
         network, Card(task, ranges, _census(cases.learn) | training, _census(cases.test) | test, factors)
     )

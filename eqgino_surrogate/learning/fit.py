@@ -6,7 +6,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,17 @@ import lightning
 import torch
 from lightning.pytorch.loggers import CSVLogger, TensorBoardLogger
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader
 
 from ..errors import InputError
 from ..network import EqGINO
 from .checkpoint import Standing, load_checkpoint, save_checkpoint
-from .sample import DOUBT, Case, Sample, relative_error, von_mises
+from .lessons import Lessons
+from .sample import DOUBT, Case, Sample, combined, relative_error, von_mises
 from .task import STANDARD
 
-POINTS_PER_STEP = 1024
 MINOR_FIELD_WEIGHT = 0.5
+FORCE_WEIGHT = 0.5
 WARM_UP = 0.03
 LOGGERS = {"csv": CSVLogger, "tensorboard": TensorBoardLogger}
 
@@ -43,13 +44,16 @@ class Plan:
     nodes: int = 1
     precision: str | None = None  # Lightning's name; by default bf16-mixed on a GPU
     log: str = "csv"
+    batch: int = 1  # cases in a step
 
     def __post_init__(self) -> None:
         sizes = [size for size in (self.epochs, self.minutes) if size is not None]
         if not sizes or not all(
-            0 < size < math.inf for size in (*sizes, self.learning_rate, self.devices, self.nodes)
+            0 < size < math.inf for size in (*sizes, self.learning_rate, self.devices, self.nodes, self.batch)
         ):
-            raise InputError("The epochs, minutes, learning rate, devices and nodes must each be above zero.")
+            raise InputError(
+                "The epochs, minutes, learning rate, batch, devices and nodes must each be above zero."
+            )
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
         if self.log not in LOGGERS:
@@ -61,45 +65,21 @@ def learning_rate_at(done: float, peak: float) -> float:
     return peak * max(min(done / WARM_UP, 1 - done), 0)
 
 
-class Lessons(Dataset[Sample]):
-    """Samples with a fresh draw of points each time, and a fresh roll about the frame's x axis.
-
-    Features do not change with the roll, so it costs nothing. It teaches the network that where the
-    frame's second axis happens to fall does not matter.
-    """
-
-    def __init__(self, cases: Sequence[Case], roll: bool) -> None:
-        self.cases, self.roll = cases, roll
-
-    def __len__(self) -> int:
-        return len(self.cases)
-
-    def __getitem__(self, index: int) -> Sample:
-        sample = self.cases[index].sample()
-        rows = torch.randperm(len(sample.weights))[:POINTS_PER_STEP]
-        queries, points = sample.queries.take(rows), sample.points
-        if self.roll:
-            angle = 2 * torch.pi * torch.rand(())
-            turn = torch.tensor([[1, 0, 0], [0, angle.cos(), -angle.sin()], [0, angle.sin(), angle.cos()]])
-            queries.points, points = queries.points @ turn, points @ turn
-        targets = {name: values[rows] for name, values in sample.targets.items()}
-        return replace(sample, points=points, queries=queries, targets=targets, weights=sample.weights[rows])
-
-
 class Learner(lightning.LightningModule):
-    """Minimises Eq. 15, one case a step, and learns the size of what error is left."""
+    """Minimises Eq. 15, and learns the size of what error is left."""
 
     def __init__(
-        self, network: EqGINO, plan: Plan, standing: Standing, checkpoint: Path, report: Report
+        self,
+        network: EqGINO,
+        cases: Sequence[Case],
+        plan: Plan,
+        standing: Standing,
+        checkpoint: Path,
+        report: Report,
     ) -> None:
         super().__init__()
-        self.network, self.plan, self.standing, self.checkpoint, self.report = (
-            network,
-            plan,
-            standing,
-            checkpoint,
-            report,
-        )
+        self.network, self.cases, self.plan = network, cases, plan
+        self.standing, self.checkpoint, self.report = standing, checkpoint, report
         self.best: dict[str, Tensor] = {}
         self.optimizer = torch.optim.AdamW(
             network.parameters(), plan.learning_rate, (0.9, 0.99), weight_decay=plan.weight_decay, fused=True
@@ -107,6 +87,13 @@ class Learner(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         return self.optimizer
+
+    def train_dataloader(self) -> Any:
+        lessons = Lessons(self.cases, self.network.config.frame, self.device)
+        return DataLoader(lessons, self.plan.batch, shuffle=True, collate_fn=lessons.draw)
+
+    def transfer_batch_to_device(self, sample: Sample, device: torch.device, _index: int) -> Sample:
+        return combined(lambda one: one[0].to(device), [sample])
 
     def on_train_epoch_start(self) -> None:
         self.started = time.monotonic() - self.standing.seconds
@@ -131,7 +118,7 @@ class Learner(lightning.LightningModule):
             zip(sample.queries.bases, self.network.output_scale.split(sample.queries.sizes), strict=True)
         )
         main, *others = (
-            relative_error(fields[name], truth)
+            relative_error(fields[name], truth).mean()
             if name in STANDARD
             # A field such as a temperature has an arbitrary zero, so its error counts against its spread.
             else (fields[name] - truth).norm() / (truth.numel() ** 0.5 * scales[name][0].clamp_min(1e-30))
@@ -139,10 +126,16 @@ class Learner(lightning.LightningModule):
         )
         if "stress" in sample.targets:  # engineers read von Mises, and it is the harder of the two
             others.append(
-                relative_error(von_mises(fields["stress"].float()), von_mises(sample.targets["stress"]))
+                relative_error(
+                    von_mises(fields["stress"].float()), von_mises(sample.targets["stress"])
+                ).mean()
             )
-        misses = (fields[name].detach() - truth).square().sum((1, 2))
-        variance = (fields[DOUBT].flatten() * sample.doubt_unit).square()
+        if name == "pressure":  # a small error of one sign over a whole face is a large one in the force
+            pushes = ((fields[name] - truth)[..., 0] * sample.weights[..., None] * sample.normals).sum(1)
+            size = (truth[..., 0, 0].abs() * sample.weights).sum(1).clamp_min(1e-30)
+            others.append(FORCE_WEIGHT / MINOR_FIELD_WEIGHT * (pushes.norm(dim=1) / size).mean())
+        misses = (fields[name].detach() - truth).square().sum((2, 3))
+        variance = (fields[DOUBT].flatten(1) * sample.doubt_unit[:, None]).square()
         surprise = (misses / variance + variance.log()).mean() / 2  # a Gaussian's negative log-likelihood
         self.log("training_error", main, on_step=False, on_epoch=True, batch_size=1, sync_dist=True)
         return main + MINOR_FIELD_WEIGHT * sum(others) + surprise
@@ -192,7 +185,7 @@ def fit(
     for value in network.state_dict().values():
         digest.update(value.numpy().tobytes())
     run = digest.hexdigest()[:12]
-    learner = Learner(network, plan, Standing(run), folder / f"checkpoint-{run}.safetensors", report)
+    learner = Learner(network, learn, plan, Standing(run), folder / f"checkpoint-{run}.safetensors", report)
     if learner.checkpoint.exists():
         learner.standing, states = load_checkpoint(learner.checkpoint)
         network.load_state_dict(states.pop("network"))
@@ -220,8 +213,7 @@ def fit(
             enable_progress_bar=False,
         )
         if learner.standing.progress < 1:
-            lessons = DataLoader(Lessons(learn, network.config.frame), batch_size=None, shuffle=True)
             checks: Any = DataLoader(validate, batch_size=None, collate_fn=Case.sample) if validate else None  # type: ignore[arg-type]
-            trainer.fit(learner, lessons, checks)
+            trainer.fit(learner, val_dataloaders=checks)
     network.cpu().eval().load_state_dict(learner.best)
     return learner.standing if trainer.is_global_zero else None

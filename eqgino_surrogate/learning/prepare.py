@@ -30,13 +30,13 @@ def prepare(
     frame, describe, sheet = problem.inputs(config, task, cpu)
     queries = describe(tensor(frame.to_local(points), cpu), tensor(normals @ frame.axes.T, cpu))
     targets = {target.name: tensor(fields[target.name], cpu) for target in task.targets}
-    features = describe(sheet.points, sheet.normals).features
+    patches = describe(sheet.points, sheet.normals)
     unit = problem.doubt_unit(fields[task.main], weights)
     extras = (
         tensor(np.asarray(array), cpu)
         for array in (normals, weights / weights.sum(), unit, problem.arrow().direction)
     )
-    return Sample(sheet.points, features, sheet.areas, queries, targets, *extras)
+    return Sample(patches.points, patches.features, sheet.areas, queries, targets, *extras)
 
 
 def prepare_at_points(problem: Problem, config: Config, task: Task, fields: Fields) -> Sample:

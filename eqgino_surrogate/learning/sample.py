@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,16 +49,16 @@ class Queries:
     @property
     def sizes(self) -> list[int]:
         """How many coefficients the network must give for each field."""
-        return [basis.shape[1] for basis in self.bases.values()]
+        return [basis.shape[-3] for basis in self.bases.values()]
 
     def fields(self, network: EqGINO, latent: Tensor) -> dict[str, Tensor]:
         """Each field's `(n, load cases, components)` values."""
         outputs, doubt = network.decode(latent, self.points, self.features)
         fields = {
-            name: (part[:, :, None, None] * basis).sum(1) + self.guesses.get(name, 0)
-            for (name, basis), part in zip(self.bases.items(), outputs.split(self.sizes, 1), strict=True)
+            name: (part[..., None, None] * basis).sum(-3) + self.guesses.get(name, 0)
+            for (name, basis), part in zip(self.bases.items(), outputs.split(self.sizes, -1), strict=True)
         }
-        return fields | {DOUBT: doubt[:, None, None]}
+        return fields | {DOUBT: doubt[..., None, None]}
 
     def take(self, rows: Tensor) -> "Queries":
         """Some of the points."""
@@ -80,10 +81,13 @@ class Sample:
     weights: Tensor  # (n,) the area that each point stands for; zero at points added for their peaks
     doubt_unit: Tensor  # () what the network's doubt is a multiple of
     direction: Tensor  # (3,) of the wind or the load
+    coarse: Tensor = field(default_factory=lambda: torch.zeros(()))  # 1 if finer solutions are learned too
 
     def predict(self, network: EqGINO) -> dict[str, Tensor]:
         """The network's fields at the queries."""
-        fields = self.queries.fields(network, network.encode(self.points, self.features, self.areas))
+        latent = network.encode(self.points, network.marked(self.features, self.coarse), self.areas)
+        queries = replace(self.queries, features=network.marked(self.queries.features, self.coarse))
+        fields = queries.fields(network, latent)
         if "von_mises" in self.targets:
             fields["von_mises"] = von_mises(fields["stress"])
         return fields
@@ -100,6 +104,7 @@ class Case:
     numbers: dict[str, float]
     family: str | None = None
     fidelity: str | None = None
+    coarse: bool = False  # beside the other cases of its set
 
     @classmethod
     def store(cls, path: Path, sample: Sample, task: Task, **notes: Any) -> "Case":
@@ -137,7 +142,11 @@ class Case:
             group, name = key.split(".", 1) if "." in key else ("", key)
             groups[group][name] = tensors[key]
         queries = Queries(**groups["queries"], bases=groups["bases"], guesses=groups["guesses"])
-        return Sample(queries=queries, targets=groups["targets"], **groups[""])
+        return Sample(
+            queries=queries,
+            targets=groups["targets"],
+            **groups[""] | {"coarse": torch.tensor(float(self.coarse))},
+        )
 
 
 def mark_of(name: str, numbers: dict[str, float]) -> str:
@@ -158,5 +167,15 @@ def von_mises(stress: Tensor) -> Tensor:
 
 
 def relative_error(prediction: Tensor, truth: Tensor) -> Tensor:
-    """Eq. 14. Eq. 15 is its mean over the cases."""
-    return (prediction - truth).norm() / truth.norm().clamp_min(1e-30)
+    """Eq. 14 of `(..., n, load cases, components)` fields. Eq. 15 is its mean over the cases."""
+    return (prediction - truth).flatten(-3).norm(dim=-1) / truth.flatten(-3).norm(dim=-1).clamp_min(1e-30)
+
+
+def combined(join: Callable[[list[Tensor]], Tensor], items: Sequence[Any]) -> Any:
+    """One sample, or any part of one, whose every tensor is `join` of the items' own."""
+    first = items[0]
+    if isinstance(first, Tensor):
+        return join(list(items))
+    if isinstance(first, dict):
+        return {name: combined(join, [item[name] for item in items]) for name in first}
+    return type(first)(**combined(join, [vars(item) for item in items]))

@@ -5,6 +5,10 @@ from typing import Any
 
 from ..network import Config
 
+NEARNESS = (
+    "nearness of the ground"  # among a case's numbers if it has one: 1 standing, and 1/e a radius above it
+)
+
 
 @dataclass(frozen=True)
 class Target:

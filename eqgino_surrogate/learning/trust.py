@@ -58,7 +58,9 @@ def score(network: EqGINO, task: Task, sample: Sample) -> dict[str, float]:
         sides.append(side | ({"von_mises": von_mises(side["stress"])} if "stress" in side else {}))
     ours, truth = sides
     root = weights.sqrt()[:, None]
-    row = {name: relative_error(root * ours[name], root * truth[name]).item() for name in truth}
+    row = {
+        name: relative_error((root * ours[name])[None], (root * truth[name])[None]).item() for name in truth
+    }
     true_figures = figures(truth, sample.normals, weights, sample.direction)
     for name, (value, size) in figures(ours, sample.normals, weights, sample.direction).items():
         if name.startswith(PEAKS):  # these miss by a factor
@@ -71,8 +73,8 @@ def score(network: EqGINO, task: Task, sample: Sample) -> dict[str, float]:
 
 def calibrate(
     network: EqGINO, task: Task, learn: Sequence[Case], test: Sequence[Case]
-) -> tuple[dict[str, float], dict[str, Any]]:
-    """The mean errors on the test cases, and the factors that make bounds of estimates.
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The mean errors on the test cases, coarse ones apart, and the factors that make bounds of estimates.
 
     It also teaches the network what the shapes that it has met look like.
     """
@@ -98,7 +100,13 @@ def calibrate(
         "margins": margins,
         "novelty": NOVELTY_MARGIN * strangest,
     }
-    return {name: float(table[name].mean()) for name in fields}, factors
+    coarse = np.array([case.coarse for case in test])
+    groups = (
+        {"errors": ~coarse, "errors_coarse": coarse} if 0 < coarse.mean() < 1 else {"errors": slice(None)}
+    )
+    return {
+        key: {name: float(table[name][rows].mean()) for name in fields} for key, rows in groups.items()
+    }, factors
 
 
 def upper_bound(values: np.ndarray) -> float:

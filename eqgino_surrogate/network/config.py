@@ -22,6 +22,10 @@ class Config:
     frame: bool = True  # work in a frame that turns with the problem
     first_guess: bool = True  # start from a cheap physical solution
     point_head: bool = True  # let the output see each point's own features
+    # Models of format 1 have none of these.
+    streamwise: bool = False  # let each layer tell upstream from downstream, along the frame's x
+    ground: bool = False  # describe a wind by the features that know a ground and look upstream
+    levels: bool = False  # learn what sets coarsely solved cases apart, so that predictions are of fine ones
 
     def __post_init__(self) -> None:
         limits = {
@@ -38,10 +42,12 @@ class Config:
                 raise InputError(f"The network's {name} is {getattr(self, name)}; use {low} to {high}.")
         if self.channels % self.groups:
             raise InputError(f"{self.groups} groups do not divide {self.channels} channels.")
+        if self.streamwise and self.channels % 8:
+            raise InputError(f"Streamwise layers take channels in eights, not {self.channels}.")
         if not 0.9 <= self.radius * self.resolution / (2 * self.extent) <= 4:
             raise InputError(f"The network's radius, {self.radius}, must span 0.9 to 4 grid cells.")
-        if self.first_guess and not self.frame:
-            raise InputError("The first guess is solved in the frame: turn on both or neither.")
+        if (self.first_guess or self.streamwise) and not self.frame:
+            raise InputError("The first guess and the streamwise layers work in the frame: turn it on too.")
 
 
 _PAPER = Config(

@@ -12,6 +12,8 @@ from .grid import Grid
 class EqGINO(nn.Module):
     """Maps invariant features on a surface in the unit ball to invariant outputs at any points.
 
+    Several cases of equal size may be stacked along a first axis.
+
     >>> network = EqGINO(Config(resolution=8, channels=4, radius=0.4), features=2, outputs=1)
     >>> points, features = torch.rand(50, 3) - 0.5, torch.rand(50, 2)
     >>> latent = network.encode(points, features, torch.full((50,), 0.02))
@@ -40,9 +42,8 @@ class EqGINO(nn.Module):
             nn.Linear(features, 2 * channels), nn.GELU(), nn.Linear(2 * channels, channels)
         )
         self.encoder = EqGNOEncoder(channels, grid, config.radius, config.kernel_terms)
-        self.fno = EqFNO(
-            config.resolution, channels, config.layers, config.groups, config.cutoff, config.round_orbits
-        )
+        spectrum = config.groups, config.cutoff, config.round_orbits
+        self.fno = EqFNO(config.resolution, channels, config.layers, *spectrum, config.streamwise)
         self.decoder = EqGNODecoder(channels, grid, config.radius, config.kernel_terms)
         self.head = nn.Sequential(nn.Linear(channels + features * config.point_head, width), nn.SiLU())
         for _ in range(2 * config.point_head):
@@ -51,6 +52,13 @@ class EqGINO(nn.Module):
         nn.init.normal_(self.output.weight, std=0.1 * width**-0.5)
         nn.init.zeros_(self.output.bias)
         self.doubt = nn.Sequential(nn.Linear(width, 32), nn.SiLU(), nn.Linear(32, 1))
+        self.coarse = nn.Parameter(torch.zeros(features)) if config.levels else None
+
+    def marked(self, features: Tensor, coarse: Tensor) -> Tensor:
+        """`(..., n, f)` features, with a learned shift for those of the `(...)` cases that were solved coarsely."""
+        if self.coarse is None:
+            return features
+        return torch.addcmul(features, coarse[..., None, None], self.coarse * self.feature_scale)
 
     def encode(self, points: Tensor, features: Tensor, areas: Tensor) -> Tensor:
         """The `(K, K, K, c)` latent field of `(n, 3)` points with `(n, f)` features and `(n,)` areas."""
@@ -61,9 +69,9 @@ class EqGINO(nn.Module):
         """`(n, outputs)` at `(n, 3)` points with `(n, f)` features, and `(n,)` how far off they may be."""
         values = self.decoder(latent, points)
         if self.config.point_head:
-            values = torch.cat([values, self._scaled(features)], 1)
+            values = torch.cat([values, self._scaled(features)], -1)
         hidden = self.head(values)
-        doubt = (self.doubt(hidden.detach())[:, 0].float() - 2).clamp(-7, 3).exp()
+        doubt = (self.doubt(hidden.detach())[..., 0].float() - 2).clamp(-7, 3).exp()
         return self.output_shift + self.output_scale * self.output(hidden), doubt
 
     def portrait(self, features: Tensor, areas: Tensor) -> Tensor:

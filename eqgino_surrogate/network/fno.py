@@ -20,11 +20,12 @@ def fourier_basis(size: int, cutoff: int | None) -> tuple[Tensor, Tensor]:
 
 
 def along_axes(x: Tensor, y: Tensor, z: Tensor, field: Tensor) -> Tensor:
-    """Apply one matrix along each axis of an `(i, j, k, c)` field."""
-    _, j, k, c = field.shape
-    field = (x @ field.flatten(1)).view(len(x), j, k * c)
-    field = torch.bmm(y.expand(len(x), -1, -1), field).view(-1, k, c)
-    return torch.bmm(z.expand(len(field), -1, -1), field).view(len(x), len(y), len(z), c)
+    """Apply one matrix along each axis of an `(..., i, j, k, c)` field."""
+    *cases, i, j, k, c = field.shape
+    for matrix, shape in ((x, (i, j * k * c)), (y, (j, k * c)), (z, (k, c))):
+        field = field.reshape(-1, *shape)
+        field = torch.bmm(matrix.expand(len(field), -1, -1), field)
+    return field.view(*cases, len(x), len(y), len(z), c)
 
 
 class SpectralConvolution(nn.Module):
@@ -62,15 +63,16 @@ class SpectralConvolution(nn.Module):
         self.weight = nn.Parameter(torch.randn(len(sizes), groups, block, block) * block**-0.5)
 
     def forward(self, field: Tensor) -> Tensor:
-        """Convolve a periodic `(K, K, K, c)` field."""
+        """Convolve a periodic `(..., K, K, K, c)` field."""
         self.basis = self.basis.to(field.device)  # kept in float64, whatever the module is cast to
         basis = self.basis.to(field.dtype)
         spectrum = along_axes(basis, basis, basis, field)
         _, groups, block, _ = self.weight.shape
-        rows = spectrum.flatten(0, 2).index_select(0, self.rows).view(-1, self.row_length, groups, block)
-        mixed = rows.transpose(1, 2) @ self.weight.index_select(0, self.row_orbits)
-        mixed = nn.functional.pad(mixed.transpose(1, 2).reshape(len(self.rows), -1), (0, 0, 0, 1))
-        return along_axes(basis.T, basis.T, basis.T, mixed.index_select(0, self.places).view_as(spectrum))
+        rows = spectrum.flatten(-4, -2).index_select(-2, self.rows)
+        rows = rows.unflatten(-1, (groups, block)).unflatten(-3, (-1, self.row_length))
+        mixed = rows.transpose(-3, -2) @ self.weight.index_select(0, self.row_orbits)
+        mixed = nn.functional.pad(mixed.transpose(-3, -2).flatten(-2).flatten(-3, -2), (0, 0, 0, 1))
+        return along_axes(basis.T, basis.T, basis.T, mixed.index_select(-2, self.places).view_as(spectrum))
 
 
 class FourierLayer(nn.Module):
@@ -82,8 +84,36 @@ class FourierLayer(nn.Module):
         self.skip = nn.Linear(channels, channels)
 
     def forward(self, field: Tensor) -> Tensor:
-        """Update a `(K, K, K, c)` field."""
+        """Update a `(..., K, K, K, c)` field."""
         return gelu(self.skip(field) + self.convolution(field))
+
+
+class StreamwiseLayer(FourierLayer):
+    """Eq. 8 as a correction to v, with groups of channels carried up and down x, each by its own kernel.
+
+    A kernel that is the same in every direction cannot tell a wake from what lies ahead of a body. This one
+    is still the same under a roll about x and under mirrors that keep x.
+    """
+
+    lags: Tensor
+    KERNELS = 8
+
+    def __init__(self, convolution: SpectralConvolution, channels: int, resolution: int) -> None:
+        super().__init__(convolution, channels)
+        line = torch.arange(resolution)
+        self.register_buffer("lags", line[:, None] - line + resolution - 1, persistent=False)
+        lag = torch.arange(1.0 - resolution, resolution)
+        reaches = torch.tensor([0.7, -0.7, 1.5, -1.5, 3, -3, 6, 12])[:, None]
+        self.kernels = nn.Parameter((-lag / reaches).exp() * (lag * reaches > 0) / reaches.abs() ** 0.5)
+        self.carried = nn.Linear(channels, channels, bias=False)
+        self.back = nn.Linear(channels, channels)
+
+    def forward(self, field: Tensor) -> Tensor:
+        """Update a `(..., K, K, K, c)` field."""
+        lines = field.flatten(-3, -2).unflatten(-1, (self.KERNELS, -1)).movedim((-2, -4), (0, 1))
+        carried = (self.kernels[:, self.lags] @ lines.flatten(2)).view(lines.shape).movedim((0, 1), (-2, -4))
+        mixed = self.skip(field) + self.convolution(field) + self.carried(carried.reshape(field.shape))
+        return field + self.back(gelu(mixed))
 
 
 class EqFNO(nn.Sequential):
@@ -101,8 +131,13 @@ class EqFNO(nn.Sequential):
         groups: int = 1,
         cutoff: int | None = None,
         round_orbits: bool = False,
+        streamwise: bool = False,
     ) -> None:
         super().__init__()
         for _ in range(layers):
             convolution = SpectralConvolution(resolution, channels, groups, cutoff, round_orbits)
-            self.append(FourierLayer(convolution, channels))
+            self.append(
+                StreamwiseLayer(convolution, channels, resolution)
+                if streamwise
+                else FourierLayer(convolution, channels)
+            )

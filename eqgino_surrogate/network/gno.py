@@ -48,16 +48,17 @@ class EqGNOEncoder(nn.Module):
         self.kernel = Kernel(channels, terms)
 
     def forward(self, points: Tensor, features: Tensor, weights: Tensor) -> Tensor:
-        """`(K, K, K, c)` from `(n, 3)` points, `(n, c)` features and `(n,)` quadrature weights."""
+        """`(..., K, K, K, c)` from `(..., n, 3)` points, `(..., n, c)` features and `(..., n)` weights."""
         numbers, closeness = self.grid.neighbours(points, self.radius)
-        point, slot = closeness.nonzero(as_tuple=True)
+        cases, weights, nodes = points.shape[:-2], weights.flatten(), self.grid.nodes(points)
+        point, slot = (closeness * weights[:, None]).nonzero(as_tuple=True)
         node = numbers[point, slot].long()
         near = torch.stack(self.kernel.near(closeness[point, slot]), 1) * weights[point, None]
-        far = self.kernel.far(self.grid.nodes(points)[node])
+        far = self.kernel.far(nodes)[node % len(nodes)]
         kernel = (near[:, :, None] * far[:, None]).flatten(1) @ self.kernel.weight.flatten(0, 1)
-        terms = kernel.to(points.dtype) * features.index_select(0, point)
-        size = (self.grid.resolution,) * 3
-        return terms.new_zeros(size[0] ** 3, terms.shape[1]).index_add_(0, node, terms).unflatten(0, size)
+        terms = kernel.to(points.dtype) * features.flatten(0, -2).index_select(0, point)
+        field = terms.new_zeros(cases.numel() * len(nodes), terms.shape[1]).index_add_(0, node, terms)
+        return field.view(*cases, *[self.grid.resolution] * 3, -1)
 
 
 class EqGNODecoder(nn.Module):
@@ -77,12 +78,12 @@ class EqGNODecoder(nn.Module):
         self.kernel = Kernel(channels, terms)
 
     def forward(self, latent: Tensor, points: Tensor) -> Tensor:
-        """`(n, c)` values of a `(K, K, K, c)` field at `(n, 3)` points."""
+        """`(..., n, c)` values of a `(..., K, K, K, c)` field at `(..., n, 3)` points."""
         numbers, closeness = self.grid.neighbours(points, self.radius)
-        near, table = self.kernel.near(closeness), latent.flatten(0, 2).to(points.dtype)
-        far = self.kernel.far(points) / near[0].sum(1, keepdim=True).clamp_min(1e-12)
+        near, table = self.kernel.near(closeness), latent.flatten(0, -2).to(points.dtype)
+        far = self.kernel.far(points.flatten(0, -2)) / near[0].sum(1, keepdim=True).clamp_min(1e-12)
         total = points.new_zeros(())
         for function, weight in zip(near, self.kernel.weight, strict=True):
             gathered = embedding_bag(numbers, table, mode="sum", per_sample_weights=function)
             total = total + gathered * (far @ weight)
-        return total
+        return total.unflatten(0, points.shape[:-1])

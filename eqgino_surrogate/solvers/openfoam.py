@@ -1,4 +1,4 @@
-"""Steady RANS round a body in a free stream, with OpenFOAM.
+"""Steady RANS round a body, in a free stream or over a ground, with OpenFOAM.
 
 The case in `wind_tunnel/` is dimensionless: the body's diameter and the wind, along +x, are both 1.
 """
@@ -15,6 +15,7 @@ import pyvista as pv
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import SolverError
+from ..geometry.surface import Surface
 from .programs import run
 
 TUNNEL = np.array([(-2.2, -2.2, -2.2), (4.0, 2.2, 2.2)])
@@ -23,6 +24,7 @@ EDDY_VISCOSITY_RATIO = 10
 MAX_DRIFT = 0.05
 ROUNDS = (0, 1, 1.5, 2, 3)  # where the solver stops to see if the force has settled
 CELLS_PER_WALL_FACE = 27
+GAP_CELLS = 2.5  # across the gap under a body, below which they are halved
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Mesh:
 FIDELITIES = {"standard": Mesh(800, 3, 70), "fine": Mesh(3200, 4, 160), "finest": Mesh(12800, 5, 320)}
 
 
-def solve_flow(body: pv.PolyData, reynolds: float, mesh: Mesh) -> pv.PolyData:
-    """Solve the flow round triangles that lie in the ball of diameter 1 about the origin.
+def solve_flow(body: pv.PolyData, reynolds: float, mesh: Mesh, floor: float = -np.inf) -> pv.PolyData:
+    """Solve the flow round triangles that lie in the ball of diameter 1 about the origin, above z = `floor`.
 
     Returns the solver's own wall, with the point arrays `pressure` and `wall_shear_stress` as
     shares of the dynamic pressure, and the field data `cells`, `iterations` and `drift`.
@@ -51,7 +53,8 @@ def solve_flow(body: pv.PolyData, reynolds: float, mesh: Mesh) -> pv.PolyData:
         )
         (case / "constant/triSurface").mkdir()
         body.save(case / "constant/triSurface/body.stl")
-        parameters = _make_mesh(case, body, reynolds, mesh)
+        parameters = _make_mesh(case, body, reynolds, mesh, floor)
+        run("renumberMesh", "-overwrite", folder=case)  # neighbours side by side: a quarter quicker
         run("potentialFoam", folder=case)
         for start, end in pairwise(round(share * mesh.iterations) for share in ROUNDS):
             settled = start or int(0.6 * end)
@@ -75,11 +78,13 @@ def drift(forces: NDArray, area: float) -> float:
     return float(np.linalg.norm(late - early) / np.maximum(np.linalg.norm(late), least))
 
 
-def _make_mesh(case: Path, body: pv.PolyData, reynolds: float, mesh: Mesh) -> dict[str, ArrayLike]:
+def _make_mesh(
+    case: Path, body: pv.PolyData, reynolds: float, mesh: Mesh, floor: float
+) -> dict[str, ArrayLike]:
     """Mesh the tunnel. A smooth body spends no cells on edges, so it gets them all over instead."""
     budget = CELLS_PER_WALL_FACE * mesh.wall_faces
     for _ in range(2):
-        parameters = _parameters(body, reynolds, mesh)
+        parameters = _parameters(body, reynolds, mesh, floor)
         _write(case, parameters)
         run("blockMesh", folder=case)
         log = run("snappyHexMesh", "-overwrite", folder=case)
@@ -90,11 +95,14 @@ def _make_mesh(case: Path, body: pv.PolyData, reynolds: float, mesh: Mesh) -> di
     return parameters
 
 
-def _parameters(body: pv.PolyData, reynolds: float, mesh: Mesh) -> dict[str, ArrayLike]:
+def _parameters(body: pv.PolyData, reynolds: float, mesh: Mesh, floor: float) -> dict[str, ArrayLike]:
     cell = np.sqrt(body.area / mesh.wall_faces) * 2**mesh.wall_level
     cells = np.ceil(np.ptp(TUNNEL, axis=0) / cell).astype(int)
     # The odd offset keeps the faces of the cells off a body's planes of symmetry.
     low, high = TUNNEL.mean(0) + np.outer((-0.5, 0.5), cells * cell) + 0.0137 * cell
+    if floor > low[2]:
+        cells[2] = np.ceil((high[2] - floor) / cell)
+        low[2], high[2] = floor, floor + cells[2] * cell
     bounds = np.reshape(body.bounds, (3, 2))
     k = 1.5 * TURBULENCE_INTENSITY**2
     return {
@@ -103,6 +111,7 @@ def _parameters(body: pv.PolyData, reynolds: float, mesh: Mesh) -> dict[str, Arr
         "wakeMin": bounds[:, 0] - 0.08,
         "wakeMax": bounds[:, 1] + (0.5, 0.08, 0.08),
         "wakeLevel": mesh.wall_level - 1,
+        **_underbody(body, floor, GAP_CELLS * cell / 2**mesh.wall_level, mesh.wall_level + 1),
         "wallLevel": mesh.wall_level,
         "edgeLevel": mesh.wall_level + mesh.edge_levels,
         "averageFrom": 0,
@@ -112,6 +121,18 @@ def _parameters(body: pv.PolyData, reynolds: float, mesh: Mesh) -> dict[str, Arr
         "inletK": k,
         "inletOmega": k * reynolds / EDDY_VISCOSITY_RATIO,
     }
+
+
+def _underbody(body: pv.PolyData, floor: float, narrow: float, level: int) -> dict[str, ArrayLike]:
+    """The box in which cells are halved, where much of the body lies less than `narrow` above the floor."""
+    surface = Surface(np.asarray(body.points, float), body.regular_faces)
+    heights = surface.centroids[:, 2] - floor
+    close = (surface.normals[:, 2] < -0.7) & (heights > 0) & (heights < narrow)
+    if surface.areas @ close < 0.03 * body.area:
+        return {"gapMin": (0, 0, 0), "gapMax": (1, 1, 1), "gapLevel": 0}
+    corners = surface.points[surface.triangles[close].ravel()]
+    top = floor + np.average(heights[close], weights=surface.areas[close]) + narrow / GAP_CELLS / 2
+    return {"gapMin": (*corners.min(0)[:2], floor), "gapMax": (*corners.max(0)[:2], top), "gapLevel": level}
 
 
 def _write(case: Path, parameters: dict[str, ArrayLike]) -> None:

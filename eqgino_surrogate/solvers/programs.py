@@ -9,6 +9,8 @@ from pathlib import Path
 from ..errors import SolverError
 
 STOPPED = (2, 9, 15)  # SIGINT, SIGKILL, SIGTERM
+# The solvers free and take large arrays in every iteration. Kept in the process, they cost no page faults.
+KEEP_MEMORY = "glibc.malloc.hugetlb=1:glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000"
 PACKAGES = ("openfoam=2412", "calculix")
 
 
@@ -44,7 +46,7 @@ def run(program: str, *arguments: str, folder: Path) -> str:
     """Run a solver's program in `folder` and return what it printed."""
     path = require(program)
     logging.getLogger(__name__).info("Running %s", program)
-    environment = dict(os.environ)
+    environment = {"GLIBC_TUNABLES": KEEP_MEMORY, **os.environ}
     if Path(path).is_relative_to(home()):
         environment["WM_PROJECT_DIR"] = str(home())  # all that OpenFOAM needs of conda's activation
     done = subprocess.run(

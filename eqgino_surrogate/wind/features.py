@@ -1,6 +1,6 @@
 """What the network sees of a body in the wind.
 
-Every feature is a scalar that keeps its value when the body rolls about the wind or is mirrored.
+Every feature is a scalar that keeps its value when the body rolls about the wind or is mirrored, with its ground.
 So a symmetric body gets a symmetric field, and the signs of the frame's axes do not matter.
 Vectors here are `(3, n)`, in the frame.
 """
@@ -16,9 +16,15 @@ from ..learning.sample import Queries, Sheet
 from ..network import Config, local_basis
 from . import first_guess
 from .first_guess import OSEEN, POTENTIAL
+from .ground import Ground
 
 SHAPE_SCALES = (0.025, 0.06, 0.15)
 SHADOW_LENGTHS = (0.25, 1.5)
+GROUND_REACHES = (0.08, 0.4)
+LOOK_BACK = (0.05, 0.14)  # upstream, on the first two shape scales
+STAND_OFF = float(
+    __import__("os").environ.get("OFF", 0.06)
+)  # from the surface to where the latent grid is met, so that a thin wall has two sides
 
 
 def dot(a: Tensor, b: Tensor) -> Tensor:
@@ -30,11 +36,18 @@ class WindFeatures:
     """Solves and smooths once per body, then describes any points on it."""
 
     def __init__(
-        self, config: Config, sheet: Sheet, direction: Tensor, reynolds: float, axes: Tensor
+        self,
+        config: Config,
+        sheet: Sheet,
+        direction: Tensor,
+        reynolds: float,
+        axes: Tensor,
+        ground: Ground | None,
     ) -> None:
         self.config, self.direction, self.reynolds, self.axes = config, direction, reynolds, axes
         points, normals = sheet.points.T.contiguous(), sheet.normals.T.contiguous()
-        self.shapes = []
+        self.ground, self.shapes = ground if config.ground else None, []
+        floor = self.ground.level if self.ground else -math.inf
         if config.point_head:
             facing = direction @ normals
             densities = torch.stack([torch.ones_like(facing), facing, (-facing).relu().square()])
@@ -43,9 +56,10 @@ class WindFeatures:
             for scale in SHAPE_SCALES:
                 lattice = Lattice.around(sheet.points, scale, margin=1)
                 self.shapes.append((lattice, blur(lattice.spread(points, values / scale**2), 0.8)))
+        self.edges = [(lattice, field[..., (0, 3, 4, 5)].contiguous()) for lattice, field in self.shapes]
         if config.first_guess:
-            self.potential = first_guess.solve(POTENTIAL, points, normals, sheet.areas)
-            self.oseen = first_guess.solve(OSEEN, points, normals, sheet.areas)
+            self.potential = first_guess.solve(POTENTIAL, points, normals, sheet.areas, floor)
+            self.oseen = first_guess.solve(OSEEN, points, normals, sheet.areas, floor)
             self.shadows = _shadows(points, normals, sheet.areas)
 
     def __call__(self, points: Tensor, normals: Tensor) -> Queries:
@@ -69,18 +83,38 @@ class WindFeatures:
             scalars, tendencies = _shape(lattice.read(field, p), p, lattice.spacing)
             features += [scalars, dot(tendencies[:, None], axes).flatten(0, 1)]
             vectors += [tendencies[0]]
+        aired = torch.ones_like(facing[0])
+        if self.config.ground:
+            # Flow parts from an edge, which shows upstream as normals that turn or disagree.
+            for (lattice, field), distance in zip(self.edges, LOOK_BACK, strict=False):
+                sums = lattice.read(field, p - distance * stream)
+                normal = sums[1:] / (sums[0] + 0.05)
+                features += [sums[:1], dot(normal, normal)[None], dot(normal, axes)]
+            nearness, aired = self._over_ground(p, n)
+            up = wind.new_tensor([[0.0], [0], [1]])
+            features += [nearness, nearness[:2] * n[2], nearness[1:2] * stream[2], aired[None]]
+            vectors += [nearness[1] * up]
+            points = (p + STAND_OFF * n).T
 
         if self.config.frame:
-            stacked = torch.stack(vectors)
+            stacked = torch.stack(vectors) * aired
             shear = (stacked - dot(stacked, n)[:, None] * n).permute(2, 0, 1)
         else:
             shear = local_basis(points, self.direction)
         friction = 0.15 * self.reynolds**-0.2  # the trend of a turbulent flat plate
         bases = {
-            "pressure": p.new_ones(len(points), 1, 1, 1),
+            "pressure": aired[:, None, None, None],
             "wall_shear_stress": (shear @ (friction * self.axes))[:, :, None],
         }
         return Queries(points, torch.cat(features).T, bases)
+
+    def _over_ground(self, p: Tensor, n: Tensor) -> tuple[Tensor, Tensor]:
+        """`(4, n)` how near each point is to the ground, and how near the body is; and `(n,)` what is aired."""
+        if self.ground is None:
+            return p.new_zeros(2 * len(GROUND_REACHES), p.shape[1]), torch.ones_like(p[0])
+        heights = (p[2] - self.ground.level).relu(), torch.full_like(p[2], self.ground.gap)
+        nearness = [(height / -reach).exp() for height in heights for reach in GROUND_REACHES]
+        return torch.stack(nearness), self.ground.aired(p[2], n[2])
 
     def _flows(self, p: Tensor, n: Tensor) -> tuple[Tensor, list[Tensor], list[Tensor]]:
         """The direction of the stream over the surface, the flows' features, and their velocities."""

@@ -6,6 +6,7 @@ which an FFT inverts. No panels are chosen, so the flows change smoothly with th
 plates are no special case.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -34,11 +35,21 @@ POTENTIAL = LinearFlow(Lattice((48, 48, 48), 0.0625), resistance=12.0, damping=1
 OSEEN = LinearFlow(Lattice((48, 32, 32), 0.1), resistance=12.0, damping=0.8, convection=1.0, viscosity=0.02)
 
 
-def solve(flow: LinearFlow, points: Tensor, normals: Tensor, areas: Tensor) -> Tensor:
-    """The field of velocity and pressure `(u, v, w, p)` for `(3, n)` patches with `(n,)` areas."""
+def solve(
+    flow: LinearFlow, points: Tensor, normals: Tensor, areas: Tensor, floor: float = -math.inf
+) -> Tensor:
+    """The field of velocity and pressure `(u, v, w, p)` for `(3, n)` patches with `(n,)` areas, above z = `floor`."""
     lattice = flow.lattice
     outer = (normals[:, None] * normals).flatten(0, 1) * (areas * flow.resistance / lattice.spacing**3)
-    sheet = lattice.spread(points, outer.T.contiguous()).flatten(0, 2)
+    sheet = lattice.spread(points, outer.T.contiguous())
+    # The ground is one more sheet. It fades away as it leaves the box.
+    layers = (
+        torch.arange(lattice.shape[2], device=points.device) - (lattice.shape[2] - 1) / 2
+    ) * lattice.spacing
+    sheet[..., 8] += (1 - (layers - floor).abs() / lattice.spacing).relu() * (
+        2 * flow.resistance / lattice.spacing
+    )
+    sheet = sheet.flatten(0, 2)
     nodes = sheet[:, ::4].sum(1).nonzero()[:, 0]
     resistance = sheet[nodes].T.unflatten(0, (3, 3))
     unit_waves, to_velocity, to_pressure = _green(flow, points.device)

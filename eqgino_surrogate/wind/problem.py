@@ -1,5 +1,6 @@
 """A body in the wind: its scales, its solver and its forces."""
 
+import math
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
@@ -8,17 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.frame import Frame, frame_along
-from ..geometry.part import Part, make_part
+from ..geometry.part import Part
+from ..geometry.quadrature import unit
 from ..geometry.rays import projected_area
+from ..geometry.skin import skin
 from ..geometry.surface import Surface
 from ..geometry.transfer import Transfer
 from ..learning.sample import Sheet
+from ..learning.task import NEARNESS
 from ..network import Config
-from ..problem import Arrow, Describe, Problem, Response, Solution, tensor
+from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, tensor
 from ..solvers.openfoam import FIDELITIES, solve_flow
 from ..values import figure
 from .condition import Wind
 from .features import WindFeatures
+from .ground import SOLE, Ground
 
 SPEED_OF_SOUND = 340.0
 MAX_MACH = 0.3
@@ -45,15 +50,29 @@ class WindProblem(Problem):
 
     @cached_property
     def frame(self) -> Frame:
-        return frame_along(self.surface, self.direction)
+        if self.wind.clearance is None:
+            return frame_along(self.surface, self.direction)
+        side = unit(np.cross([self.up], self.direction))[0]
+        axes = np.array([np.cross(side, self.up), side, self.up])
+        return Frame(self.surface.centre, self.surface.radius, axes)
+
+    @cached_property
+    def ground(self) -> Ground | None:
+        """The ground, in the frame, whose z is up."""
+        if self.wind.clearance is None:
+            return None
+        surface = self.surface
+        lowest = (surface.points @ self.up)[surface.point_areas > 0].min() - surface.centre @ self.up
+        return Ground.under(float(lowest / surface.radius), 2 * self.wind.clearance / self.length)
 
     @property
     def key(self) -> Hashable:
-        return *self.direction, self.reynolds, self.wind.up
+        return *self.direction, self.reynolds, self.wind.up, self.ground
 
     @property
     def similarity(self) -> dict[str, float]:
-        return {"Reynolds number": self.reynolds}
+        near = {} if self.ground is None else {NEARNESS: math.exp(-self.ground.gap)}
+        return {"Reynolds number": self.reynolds} | near
 
     def doubts(self) -> list[str]:
         mach = self.wind.speed / SPEED_OF_SOUND
@@ -64,21 +83,29 @@ class WindProblem(Problem):
     def describe(self, config: Config, frame: Frame, sheet: Sheet) -> Describe:
         axes = tensor(frame.axes, sheet.points.device)
         direction = tensor(frame.axes @ self.direction, axes.device)
-        return WindFeatures(config, sheet, direction, self.reynolds, axes)
+        return WindFeatures(config, sheet, direction, self.reynolds, axes, self.ground)
 
     def solve(self, fidelity: str) -> Solution:
-        frame = self.frame
+        frame, ground = self.frame, self.ground
         body = Surface(frame.to_local(self.surface.points) / 2, self.surface.triangles)
-        wall = solve_flow(body.mesh().remove_unused_points(), self.reynolds, FIDELITIES[fidelity])
-        wall.points = frame.to_world(2.0 * wall.points)
+        # A standing body is sunk a little: faces that lie in the tunnel's floor cannot be meshed.
+        floor = -np.inf if ground is None else (ground.level + SOLE * (ground.gap == 0)) / 2
+        wall = solve_flow(body.mesh().remove_unused_points(), self.reynolds, FIDELITIES[fidelity], floor)
         values = {
             "pressure": wall.point_data["pressure"][:, None, None],
             "wall_shear_stress": (wall.point_data["wall_shear_stress"] @ frame.axes)[:, None],
         }
+        # OpenFOAM's faces look into the body.
+        on_wall = Transfer(Surface(frame.to_world(2.0 * wall.points), skin(wall)[0][:, ::-1]), values)
+
+        def field(points: NDArray, normals: NDArray) -> Fields:
+            fields = on_wall(points, normals)
+            for values in fields.values() if ground else ():
+                values *= ground.aired(frame.to_local(points)[:, 2], normals @ self.up)[:, None, None]  # type: ignore[union-attr]
+            return fields
+
         record = {name: wall.field_data[name].item() for name in ("cells", "iterations", "drift")}
-        return Solution(
-            Transfer(make_part(wall, "The solver's wall").skin, values), {"name": "OpenFOAM", **record}
-        )
+        return Solution(field, {"name": "OpenFOAM", **record})
 
     @property
     def up(self) -> NDArray | None:
@@ -153,7 +180,11 @@ class WindProblem(Problem):
     def conditions(self) -> dict[str, Any]:
         wind = self.wind
         fluid = {"density": [wind.density], "kinematic_viscosity": [wind.kinematic_viscosity]}
-        return {"wind": wind.velocity, **fluid} | ({} if wind.up is None else {"up": wind.up})
+        return (
+            {"wind": wind.velocity, **fluid}
+            | ({} if wind.up is None else {"up": wind.up})
+            | ({} if wind.clearance is None else {"clearance": [wind.clearance]})
+        )
 
     def arrow(self) -> Arrow:
         return Arrow(self.direction, f"Wind {self.wind.speed:.3g} m/s")
