@@ -1,12 +1,14 @@
 """The network alone, beside neuraloperator's GINO. It needs no VTK, so it runs on a bare GPU host."""
 
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 
 import torch
 from torch import Tensor
 
-from eqgino_surrogate.learning.device import pick_device
+from eqgino_surrogate.learning.device import BLOCKS, pick_device
+from eqgino_surrogate.learning.model import load_model
 from eqgino_surrogate.network import PRESETS, EqGINO
 
 from .timing import seconds, show
@@ -45,20 +47,24 @@ def gino(training: bool) -> float:
 
 
 def eqgino(preset: str, count: int, training: bool) -> float:
-    """The same of EqGINO. The encoder takes a bounded sample, as it does in `predict`."""
-    network = EqGINO(PRESETS[preset], FEATURES, 1).to(DEVICE)
-    optimizer, chunk = (
+    """The same of EqGINO, or of the bundled `airflow`. The encoder takes a bounded sample, as in `predict`."""
+    like = EqGINO(PRESETS[preset], FEATURES, 1) if preset in PRESETS else load_model(preset, DEVICE).network
+    network = EqGINO(replace(like.config, levels=False), like.features, like.outputs).to(DEVICE)
+    optimizer, features = (
         torch.optim.AdamW(network.parameters(), fused=True),
-        8192 if DEVICE.type == "cpu" else 1 << 20,
+        torch.randn(count, like.features, device=DEVICE),
     )
+    chunk = BLOCKS[DEVICE.type][0]
 
     @torch.set_grad_enabled(training)
     def run(points: Tensor) -> None:
-        sample = points[:3600]
-        latent = network.encode(sample, sample, sample.new_full((len(sample),), 1e-3))
-        _finish(torch.cat([network.decode(latent, part, part)[0] for part in points.split(chunk)]), optimizer)
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=training and DEVICE.type == "cuda"):
+            latent = network.encode(points[:3600], features[:3600], points.new_full((3600,), 1e-3))
+            parts = zip(points.split(chunk), features.split(chunk), strict=True)
+            outputs = torch.cat([network.decode(latent, *part)[0] for part in parts])
+        _finish(outputs, optimizer)
 
-    return seconds(run, map(surface, [count] * 6))
+    return seconds(run, map(surface, [count] * (6 if DEVICE.type == "cpu" else 30)))
 
 
 def _finish(output: Tensor, optimizer: torch.optim.Optimizer) -> None:
@@ -77,10 +83,10 @@ def main() -> None:
     )
     for training, title in ((False, "forward"), (True, "training step")):
         peer = gino(training) if find_spec("neuralop") else None
-        for preset in ("paper-star", "default"):
+        for preset in ("paper-star", "airflow"):
             show(f"{preset}, {title}, 3,600 points", eqgino(preset, 3600, training), peer, "GINO")
         for count in (70_000, 1_000_000)[: 2 - training]:
-            show(f"default, {title}, {count:,} points", eqgino("default", count, training))
+            show(f"airflow, {title}, {count:,} points", eqgino("airflow", count, training))
 
 
 if __name__ == "__main__":

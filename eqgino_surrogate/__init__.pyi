@@ -26,6 +26,7 @@ from .pointing import faces as faces
 from .pointing import region_at as region_at
 from .pointing import surface_of as surface_of
 from .prediction import predict as predict
+from .prediction import summarise as summarise
 from .result import Result as Result
 from .solution import solve as solve
 from .values import METRES as METRES

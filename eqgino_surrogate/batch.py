@@ -89,17 +89,19 @@ def sweep(
     axis: Sequence[float] | str | None = None,
     pictures: bool = True,
     device: str | None = None,
+    fields: bool = True,
     **settings: Any,
 ) -> list[dict[str, Any]]:
     """Predict each design, a file or a folder of them, with the condition turned by each angle.
 
     `output` gets a .vtp file and a picture for each, and `results.csv`, whose rows are returned. A bad
     design gets a row with its error. A rerun redoes only what is missing or has changed.
+    Without `fields` only the table is made, by `summarise`.
     `settings` are `units`, `model`, `parameters` and `extrapolate`, as for `predict`.
     """
     from .formats.read import read
     from .learning.model import model_path
-    from .prediction import predict
+    from .prediction import predict, summarise
 
     output = Path(output).expanduser()
     files = designs_in(designs if isinstance(designs, list | tuple) else [designs], output)  # type: ignore[list-item]
@@ -109,13 +111,13 @@ def sweep(
     }
     model = model_path(settings.get("model") or ("airflow" if isinstance(condition, Wind) else "stress"))
     output.mkdir(parents=True, exist_ok=True)
-    rows = []
+    rows, endings = [], (".json", ".vtp", ".png")[: 2 + pictures if fields else 1]
     with progress_bar("Predicting", len(files) * len(turns)) as advance:
         for file in files:
             part = None
             for angle, asked in turns.items():
                 name = f"{file.name}@{angle:.10g}"
-                paths = [output / f"{name}{suffix}" for suffix in (".json", ".vtp", *[".png"] * pictures)]
+                paths = [output / f"{name}{suffix}" for suffix in endings]
                 row: dict[str, Any] = {"design": file.name, "angle [deg]": float(angle), "error": ""}
                 try:
                     stamps = [(path.stat().st_size, path.stat().st_mtime_ns) for path in (file, model)]
@@ -124,8 +126,8 @@ def sweep(
                         for path in (output / f"{name}{suffix}" for suffix in (".json", ".vtp", ".png")):
                             path.unlink(missing_ok=True)  # they answer another question
                         part = read(file) if part is None else part
-                        result = predict(part, asked, device=device, **settings)
-                        summary = _store(result, paths, key)
+                        answer = (predict if fields else summarise)(part, asked, device=device, **settings)
+                        summary = _store(answer, paths, key)
                     row |= row_of(summary)
                 except (InputError, FileNotFoundError) as error:
                     row["error"] = str(error).replace("The mesh", file.name)
@@ -159,11 +161,11 @@ def _finished(paths: list[Path], key: str) -> dict[str, Any] | None:
         return None
 
 
-def _store(result: Any, paths: list[Path], key: str) -> dict[str, Any]:
-    record, mesh, *picture = paths
-    result.save(mesh)
-    if picture:
-        result.screenshot(*picture)
+def _store(answer: Any, paths: list[Path], key: str) -> dict[str, Any]:
+    record, *files = paths
+    for path in files:
+        (answer.save if path.suffix == ".vtp" else answer.screenshot)(path)
+    summary = answer.summary if files else answer
     with atomic(record) as scratch:  # last, so that it vouches for the rest
-        scratch.write_text(json.dumps({"key": key, "summary": result.summary}, indent=2), encoding="utf-8")
-    return result.summary
+        scratch.write_text(json.dumps({"key": key, "summary": summary}, indent=2), encoding="utf-8")
+    return summary

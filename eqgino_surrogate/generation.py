@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from .batch import designs_in
+from .batch import designs_in, turned
 from .errors import InputError, SolverError
 from .files import PathLike, atomic
 from .formats.read import Geometry
@@ -52,7 +52,7 @@ def generate(
     physics = physics.lower() if condition is None else "load" if isinstance(condition, Load) else "wind"
     if physics not in KINDS:
         raise InputError(f"There is no physics {physics!r}. Use {' or '.join(KINDS)}.")
-    if (condition and not shapes) or (shapes and not condition and physics == "load"):
+    if (condition and not shapes) or (shapes and not condition and physics != "wind"):
         raise InputError("Your own shapes and the case that says how they are loaded go together. Give both.")
     (make_case, program, suffix), fidelity, folder = (
         KINDS[physics],
@@ -106,7 +106,10 @@ def _own(files: list[Path], condition: Condition | None) -> Maker:
     def make(number: int, seed: int) -> tuple[str, Geometry, Condition]:
         file, asked = files[number % len(files)], condition or Wind((SPEED, 0, 0))
         if condition is None or number >= len(files):
-            turn = Rotation.random(rng=np.random.default_rng([seed, number]))
+            rng = np.random.default_rng([seed, number])
+            if getattr(asked, "clearance", None) is not None:  # the wind stays level
+                return file.name, file, turned(asked, rng.uniform(0, 360))
+            turn = Rotation.random(rng=rng)
             names = ("velocity",) if isinstance(asked, Wind) else ("force", "moment")
             asked = replace(asked, **{name: tuple(turn.apply(getattr(asked, name))) for name in names})  # type: ignore[arg-type]
         return file.name, file, asked

@@ -68,7 +68,7 @@ class Judgement:
         found = {}
         for name, (_, size) in figures(self.spread, self.normals, self.areas, self.direction).items():
             ends = self.margins[name] * self.tempered * np.array([-1, 1])
-            if name.startswith(PEAKS):
+            if name.startswith(PEAKS) and name in summary:
                 found[name] = np.sort(summary[name] * np.exp(ends))
             for key in {"force": ("force", "lift", "side_force"), "drag": ("drag",)}.get(name, ()):
                 found |= {key: np.add.outer(ends * size.item(), summary[key])} if key in summary else {}

@@ -67,8 +67,15 @@ def draw(
             plotter.add_text(f"O  {name.title()}", position=place, viewport=True, font_size=11, color=colour)
 
     arrow = problem.arrow()
-    drawn = pointer(problem)
+    drawn, seen = pointer(problem), [shown.points]
     drawn.points = (drawn.points - frame.centre) / frame.radius
+    if problem.floor is not None:
+        tiles = ground(problem)
+        tiles.points = (tiles.points - frame.centre) / frame.radius
+        plotter.add_mesh(
+            tiles, color="#d5dde6", edge_color="#aab6c3", show_edges=True, lighting=False, culling="back"
+        )
+        seen += [0.8 * tiles.points] if problem.floor > -2 else []
     plotter.add_mesh(drawn, color=ACCENT, smooth_shading=True, ambient=0.3)
     plotter.add_text(arrow.label, position=(0.025, 0.925), viewport=True, font_size=16, color=ACCENT)
     plotter.add_text(
@@ -76,7 +83,7 @@ def draw(
     )
     colour = "#b42318" if summary["warnings"] else INK
     plotter.add_text(trust(summary), position=(0.025, 0.025), viewport=True, font_size=10, color=colour)
-    _aim(plotter, np.vstack([shown.points, drawn.points]), view_axes(problem))
+    _aim(plotter, np.vstack([*seen, drawn.points]), view_axes(problem))
     return plotter
 
 
@@ -89,6 +96,15 @@ def pointer(problem: Problem) -> pv.PolyData:
     drawn = pv.Arrow(direction=arrow.direction, tip_radius=0.09, shaft_radius=0.032, scale=0.6)
     drawn.points = tail + frame.radius * drawn.points.astype(float)
     return drawn
+
+
+def ground(problem: Problem) -> pv.PolyData:
+    """Tiles on the ground under a body, facing up."""
+    points, tiles = problem.even.points, pv.Plane(i_resolution=12, j_resolution=12)
+    low, high = points.min(0) - 0.35, points.max(0) + 0.35
+    corners = (low + high) / 2 + tiles.points * (high - low)
+    corners[:, 2] = problem.floor
+    return pv.PolyData(problem.frame.to_world(corners), tiles.faces)
 
 
 def _upright(problem: Problem) -> NDArray:

@@ -2,26 +2,25 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pyvista as pv
 import torch
-from numpy.typing import NDArray
 
+from .decoding import Decoder
 from .errors import InputError, OutOfRangeError
 from .files import PathLike
 from .formats.read import Geometry
 from .judgement import Judgement, out_of_range
 from .learning.device import pick_device
 from .learning.model import Model, load_model
-from .physics import Condition, pose
-from .problem import Field, Fields, Problem, Response, tensor
+from .physics import Condition, Wind, pose
+from .problem import Field, Problem, Response
 from .recent import Recent
-from .result import Result
+from .result import Result, summary_of
 from .threads import one_blas_thread
 from .values import number
 
-CHUNK = {"cpu": 8192, "cuda": 1 << 20}  # points at a time: what fits the cache, or fills the GPU
 _responses: Recent[tuple[Response, float, list[str]]] = Recent(2)
 
 
@@ -46,6 +45,29 @@ def predict(
     >>> 0.9 < result.summary["drag_coefficient"] < 1.3
     True
     """
+    mesh, problem, response, source, doubts, judgement = _asked(
+        geometry, condition, units, model, device, extrapolate, parameters
+    )
+    return Result(mesh, problem, response, source, doubts, judgement=judgement)
+
+
+@one_blas_thread
+def summarise(geometry: Geometry, condition: Condition, **settings: Any) -> dict[str, Any]:
+    """The summary of `predict` with the same settings. A wind's has no peaks, and so takes no time per point."""
+    if not isinstance(condition, Wind):
+        return predict(geometry, condition, **settings).summary
+    return summary_of(*_asked(geometry, condition, **settings), {})
+
+
+def _asked(
+    geometry: Geometry,
+    condition: Condition,
+    units: str | None = None,
+    model: PathLike | None = None,
+    device: str | None = None,
+    extrapolate: bool = False,
+    parameters: Mapping[str, float] | None = None,
+) -> tuple[pv.DataSet, Problem, Response, dict[str, Any], list[str], Judgement]:
     mesh, problem = pose(geometry, condition, units)
     problem, response, judgement, doubts = respond(mesh, problem, model, device, extrapolate, parameters)
     source = {
@@ -53,7 +75,7 @@ def predict(
         "expected_error": judgement.error,
         "extrapolated": bool(doubts),
     }
-    return Result(mesh, problem, response, source, doubts, judgement=judgement)
+    return mesh, problem, response, source, doubts, judgement
 
 
 def respond(
@@ -88,7 +110,7 @@ def respond(
         field, novelty = surrogate(trained, problem, where)
         return Response(problem, field, task.targets), novelty, known
 
-    key = problem.part, problem.physics, problem.key, tuple(problem.parameters.items()), trained
+    key = where, problem.part, problem.physics, problem.key, tuple(problem.parameters.items()), trained
     response, novelty, known = _responses.get(key, answer)
     problem.adopt(response.problem)
     judgement = Judgement(problem, response, trained.card, novelty)
@@ -117,11 +139,5 @@ def surrogate(model: Model, problem: Problem, device: torch.device) -> tuple[Fie
     patches = describe(sheet.points, sheet.normals)
     latent = network.encode(patches.points, patches.features, sheet.areas)
 
-    @torch.inference_mode()
-    def field(points: NDArray, normals: NDArray) -> Fields:
-        local = tensor(frame.to_local(points), device), tensor(normals @ frame.axes.T, device)
-        chunks = zip(*(values.split(CHUNK[device.type]) for values in local), strict=True)
-        parts = [describe(*chunk).fields(network, latent) for chunk in chunks]
-        return {name: np.asarray(torch.cat([part[name] for part in parts]).cpu()) for name in parts[0]}
-
+    field = Decoder(lambda *where: describe(*where).fields(network, latent), frame, device)
     return field, network.novelty(network.portrait(patches.features, sheet.areas)).item()

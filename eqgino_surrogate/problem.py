@@ -16,7 +16,7 @@ from .errors import InputError
 from .geometry.frame import Frame
 from .geometry.gaps import gap_share
 from .geometry.part import Part
-from .geometry.quadrature import Patches, merge, split
+from .geometry.quadrature import Patches, cover, merge
 from .geometry.surface import Surface
 from .learning.sample import Queries, Sheet
 from .learning.task import STANDARD, Target, Task
@@ -26,7 +26,6 @@ from .values import METRES
 
 # Sizes of patches, in radii of the body. None is a round share of it: see `quadrature.py`.
 FINE, MEDIUM, COARSE = 0.0207, 0.0313, 0.0811
-MAX_FINE_PATCHES = 150_000
 
 T = TypeVar("T")
 Fields = dict[str, NDArray]  # dimensionless, in the user's axes: (n, load cases, components)
@@ -134,6 +133,11 @@ class Problem(ABC):
         return None
 
     @property
+    def floor(self) -> float | None:
+        """The z of the ground in the frame, if there is one."""
+        return None
+
+    @property
     def mix(self) -> NDArray:
         """How much of each load case the condition is."""
         return np.ones(1)
@@ -217,8 +221,7 @@ class Problem(ABC):
     @cached_property
     def patches(self) -> Patches:
         """A bounded number of small patches that cover `surface`, in the frame."""
-        patches = split(self.surface, FINE * self.frame.radius)[0].in_frame(self.frame)
-        return merge(patches, FINE / 2) if len(patches.areas) > MAX_FINE_PATCHES else patches
+        return cover(self.surface, FINE, self.frame)
 
     @cached_property
     def even(self) -> Patches:
@@ -294,10 +297,7 @@ class Response:
     @cached_property
     def over_surface(self) -> tuple[Patches, Fields]:
         """Patches in the user's axes, spread evenly whatever the tessellation, and the fields there."""
-        frame, local = self.problem.frame, self.problem.even
-        patches = Patches(
-            frame.to_world(local.points), local.normals @ frame.axes, local.areas * frame.radius**2
-        )
+        patches = self.problem.even.in_world(self.problem.frame)
         return patches, self.field(patches.points, patches.normals)
 
 

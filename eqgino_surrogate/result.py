@@ -17,7 +17,6 @@ from .files import PICTURE_TYPES, RESULT_TYPES, PathLike, atomic, writable
 from .formats.deck import NOTES_ARRAY
 from .formats.read import UNIT_ARRAY
 from .formats.vtk import vtk_complaints
-from .geometry.quadrature import unit
 from .geometry.refine import detailed, is_coarse
 from .judgement import Judgement
 from .learning.sample import DOUBT
@@ -45,26 +44,12 @@ class Result:
     ) -> None:
         self._problem, self._response, self._judgement = problem, response, judgement
         arrays = self._arrays(response.at_points)
-        figures = problem.summary(
-            arrays, problem.arrays(response.over_surface[1], response.targets), response
-        )
-        warnings = [*doubts, *figures.pop("warnings", ())]
-        figures = {name: np.asarray(value).tolist() for name, value in figures.items()}
-        self.summary: dict[str, Any] = {
-            "physics": problem.physics,
-            **figures,
-            **source,
-            **({"intervals": judgement.intervals(figures)} if judgement else {}),
-            "length_unit": problem.unit,
-            "field_units": {t.name: problem.unit if t.unit == "length" else t.unit for t in response.targets},
-            "repairs": [*map(str, mesh.field_data.get(NOTES_ARRAY, ())), *problem.repairs],
-            "warnings": warnings,
-        }
+        self.summary = summary_of(mesh, problem, response, source, doubts, judgement, arrays)
         self.fields = list(arrays)
         self.shown = problem.shown if problem.shown in arrays else self.fields[0]
         if not problem.active.all():
             arrays["has_result"] = problem.active.astype(np.uint8)
-        self.mesh = self._filled(mesh.copy(), arrays)
+        self.mesh = self._filled(_copy(mesh), arrays)
         self.solver_mesh = solver_mesh and self._filled(solver_mesh[0], self._arrays(solver_mesh[1]))
 
     def __repr__(self) -> str:
@@ -88,16 +73,15 @@ class Result:
 
     @cached_property
     def marks(self) -> pv.PolyData:
-        """The arrow and the regions, to draw with `mesh`. The cell array `mark` is 0, then 1 and 2 for fixed and loaded."""
-        pieces = [
-            picture.pointer(self._problem).triangulate(),
-            *(zone.lifted for zone in self._problem.zones),
-        ]
-        marks = pieces[0].append_polydata(*pieces[1:])
+        """What to draw with `mesh`. The cell array `mark` is 0 arrow, 1 fixed, 2 loaded and 3 ground."""
+        problem = self._problem
+        pieces = dict(enumerate([picture.pointer(problem), *(zone.lifted for zone in problem.zones)]))
+        if problem.floor is not None:
+            pieces[3] = picture.ground(problem)
+        first, *rest = parts = [piece.triangulate() for piece in pieces.values()]
+        marks = first.append_polydata(*rest)
         marks.clear_data()
-        marks.cell_data.set_array(
-            np.repeat(np.arange(len(pieces), dtype=np.uint8), [p.n_cells for p in pieces]), "mark"
-        )
+        marks.cell_data.set_array(np.repeat(np.uint8(list(pieces)), [part.n_cells for part in parts]), "mark")
         return marks
 
     def save(self, path: PathLike) -> None:
@@ -143,6 +127,42 @@ class Result:
         return mesh
 
 
+def summary_of(
+    mesh: pv.DataSet,
+    problem: Problem,
+    response: Response,
+    source: dict[str, Any],
+    doubts: Sequence[str],
+    judgement: Judgement | None,
+    arrays: dict[str, Any],
+) -> dict[str, Any]:
+    """The figures of an answer that has these arrays at the user's points, as plain numbers, lists and text."""
+    figures = problem.summary(arrays, problem.arrays(response.over_surface[1], response.targets), response)
+    warnings = [*doubts, *figures.pop("warnings", ())]
+    figures = {name: np.asarray(value).tolist() for name, value in figures.items()}
+    return {
+        "physics": problem.physics,
+        **figures,
+        **source,
+        **({"intervals": judgement.intervals(figures)} if judgement else {}),
+        "length_unit": problem.unit,
+        "field_units": {t.name: problem.unit if t.unit == "length" else t.unit for t in response.targets},
+        "repairs": [*map(str, mesh.field_data.get(NOTES_ARRAY, ())), *problem.repairs],
+        "warnings": warnings,
+    }
+
+
+def _copy(mesh: pv.DataSet) -> pv.DataSet:
+    """A data set with points and arrays of its own. A surface's cells, which are most of its bytes, are shared."""
+    if not isinstance(mesh, pv.PolyData):
+        return mesh.copy()
+    copy = mesh.copy(deep=False)
+    copy.SetPoints(pv.vtk_points(mesh.points, deep=True))
+    for data in ("GetPointData", "GetCellData", "GetFieldData"):
+        getattr(copy, data)().DeepCopy(getattr(mesh, data)())
+    return copy
+
+
 @one_blas_thread
 def _on_surface(response: Response) -> tuple[pv.PolyData, Fields]:
     problem = response.problem
@@ -151,7 +171,7 @@ def _on_surface(response: Response) -> tuple[pv.PolyData, Fields]:
     for name, zone in zip(("fixed", "loaded"), problem.zones, strict=False):
         mesh.cell_data.set_array(zone.triangles_of(fine).astype(np.uint8), name)
     return mesh, response.at_points if fine is problem.part.skin else response.field(
-        fine.points, unit(fine.point_normals)
+        fine.points, fine.point_normals
     )
 
 

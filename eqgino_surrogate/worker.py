@@ -92,9 +92,10 @@ class Worker:
             case = Case.load(header["case_file"])
         else:
             case = Case(condition_from_json(header["condition"]))
+        axis = header["axis"] if getattr(case.condition, "clearance", None) is None else None  # about up
         result = predict(
             mesh,
-            turned(case.condition, header["turn"], header["axis"]) if header["turn"] else case.condition,
+            turned(case.condition, header["turn"], axis) if header["turn"] else case.condition,
             header["units"] or case.units,
             header["model"] or case.model,
             header["device"],

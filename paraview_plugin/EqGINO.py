@@ -184,6 +184,8 @@ PANEL = f"""
     {_property("Density", 1.225, "The fluid's density in kg/m3: air 1.225, water 998.", Physics="Wind")}
     {_property("KinematicViscosity", 1.5e-5, "In m2/s: air 1.5e-5, water 1e-6.", Physics="Wind")}
     {_property("Up", (0.0, 0.0, 0.0), "Which way is up, for lift and side force. Leave it zero if there is no up.", Physics="Wind")}
+    {_property("Ground", False, "Put a level ground under the body, square to Up (z if that is zero). The wind is kept level.", Physics="Wind")}
+    {_property("Clearance", 0.0, "In metres, from the body's lowest point down to the ground. At zero it stands there.", Physics="Wind", Ground=1)}
     {_property("Force", 1000.0, "The force's size in N. It is spread evenly over the loaded region.", Physics="Load")}
     {_property("Moment", (0.0, 0.0, 0.0), "In N m, about the loaded region's centroid.", Physics="Load")}
     {_choice("Material", (*MATERIALS, CUSTOM), "Typical constants at room temperature, or your own.", Physics="Load")}
@@ -193,7 +195,7 @@ PANEL = f"""
     {_region("Fixed", 1, "is held")}
     {_region("Loaded", 2, "is loaded")}
     {_property("Turn", 0.0, "Degrees to turn the wind or the load by. Animate it for a sweep.", '<DoubleRangeDomain name="range" min="-180" max="180"/>')}
-    {_property("TurnAxis", (0.0, 0.0, 1.0), "The axis of that turn.", more=ADVANCED)}
+    {_property("TurnAxis", (0.0, 0.0, 1.0), "The axis of that turn. Over a ground it is Up.", more=ADVANCED)}
     {_property("Extrapolate", False, "Answer outside the model's range too. The result is then marked as such.")}
     {_property("RefineFaces", False, "Give the part's skin with its large triangles cut, in place of the input, so that fields show across flat faces.")}
     {_property("Model", "", "A model file of your own. Leave it empty for the bundled one.", FILE, hints=OPTIONAL)}
@@ -327,6 +329,13 @@ def _named(start: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(start): values for name, values in arrays.items() if name.startswith(start)}
 
 
+def _level(direction: np.ndarray, up: np.ndarray) -> np.ndarray:
+    level = direction - up * (direction @ up) / (up @ up)
+    if np.linalg.norm(level) < 1e-3:
+        raise Refusal("Over a ground the wind cannot blow straight up or down. Check Direction and Up.")
+    return level / np.linalg.norm(level)
+
+
 def _refuse_pieces() -> None:
     controller = vtkMultiProcessController.GetGlobalController()
     if controller and controller.GetNumberOfProcesses() > 1:
@@ -336,7 +345,7 @@ def _refuse_pieces() -> None:
 @smproxy.filter(label="EqGINO Predict", support_reload=False)
 @smproperty.xml(PANEL)
 class EqGINOPredict(VTKPythonAlgorithmBase):
-    """The input with its fields, a table of one row, and the arrow with the regions."""
+    """The input with its fields, a table of one row, and the arrow with the regions or the ground."""
 
     def __init__(self) -> None:
         super().__init__(nInputPorts=3, nOutputPorts=3)
@@ -395,10 +404,11 @@ class EqGINOPredict(VTKPythonAlgorithmBase):
         )
         direction = direction / (np.linalg.norm(direction) or 1)
         if values["Physics"].lower() == "wind":
-            condition = {
-                "velocity": (values["Speed"] * direction).tolist(),
-                "up": values["Up"] if any(values["Up"]) else None,
-            }
+            condition: dict[str, Any] = {"up": values["Up"] if any(values["Up"]) else None}
+            if values["Ground"]:
+                condition = {"up": condition["up"] or (0, 0, 1), "clearance": values["Clearance"]}
+                direction = _level(direction, np.array(condition["up"]))
+            condition["velocity"] = (values["Speed"] * direction).tolist()
             condition |= {"density": values["Density"], "kinematic_viscosity": values["KinematicViscosity"]}
         else:
             own = {"youngs_modulus": values["YoungsModulus"], "poissons_ratio": values["PoissonsRatio"]}

@@ -24,12 +24,11 @@ def state_of(panels: list[Panel], result: Any, look: dict[str, Any]) -> dict[str
     try:
         turn = inputs.attitude(look)
         size = eq.number(look["speed" if look["physics"] == "wind" else "force"] or 0, "size")
-        changes["vector"] = [
-            float(f"{part:.4g}") for part in size * inputs.direction(look["yaw"], look["pitch"])
-        ]
+        changes["vector"] = [float(f"{part:.4g}") for part in size * inputs.heading(look)]
         limits = [eq.number(end, "limit") for end in look["limits"]] if look["locked"] else limits
+        clearance = eq.number(look["clearance"] or 0, "clearance") if inputs.over_ground(look) else None
     except eq.InputError:  # a box is half typed
-        turn = np.eye(3)
+        turn, clearance = np.eye(3), None
     changes |= {} if look["locked"] else {"limits": limits}
 
     radius = max(panel.design.mesh.length / 2 * eq.METRES[panel.design.unit] for panel in panels)
@@ -40,6 +39,8 @@ def state_of(panels: list[Panel], result: Any, look: dict[str, Any]) -> dict[str
     changes |= {"scale": eq.figure(scale) if scale else "", "worst": worst and (turn @ worst).tolist()}
     for number, panel in enumerate(panels):
         view = scene.draw(panel, look, limits, turn, radius, scale)
+        if clearance is not None:
+            view["regions"].append(scene.ground(panel, clearance / radius))
         if (probe := look["probe"]) and panel.shape is panels[probe["view"] % len(panels)].shape:
             view["info"]["labels"] += _reading(panel, look["field"], probe["row"])
         changes |= {f"view{number}_{key}": value for key, value in view.items()}

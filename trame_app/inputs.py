@@ -23,6 +23,8 @@ QUESTION: dict[str, Any] = {
     "fluid": "Air",
     "density": 1.225,
     "viscosity": 1.5e-5,
+    "ground": False,
+    "clearance": 0,
     "force": 1000,
     "moment": [0, 0, 0],
     "material": "steel",
@@ -94,6 +96,16 @@ def direction(yaw: Any, pitch: Any) -> NDArray:
     return np.round([math.cos(a) * math.cos(b), math.sin(a) * math.cos(b), math.sin(b)], 15) + 0.0
 
 
+def over_ground(values: dict[str, Any]) -> bool:
+    """Whether there is a ground, which keeps the wind level."""
+    return values["physics"] == "wind" and bool(values["ground"])
+
+
+def heading(values: dict[str, Any]) -> NDArray:
+    """The wind's or the force's direction in the view."""
+    return direction(values["yaw"], 0 if over_ground(values) else values["pitch"])
+
+
 def angles(vector: Any) -> tuple[float, float, float]:
     """The yaw, pitch and length of a typed vector."""
     x, y, z = eq.vector(vector, "vector")
@@ -109,12 +121,15 @@ def attitude(values: dict[str, Any]) -> NDArray:
 
 def case_of(values: dict[str, Any], design: Design, models: dict[str, Path]) -> Any:
     """The case, in the file's own axes; None while a load lacks a region."""
-    turn, way = attitude(values), direction(values["yaw"], values["pitch"])
+    turn, way = attitude(values), heading(values)
     condition: Any
     if values["physics"] == "wind":
         density, viscosity = FLUIDS.get(values["fluid"], (values["density"], values["viscosity"]))
         up = tuple(turn[2]) if abs(way[2]) < 0.999 else None
-        condition = eq.Wind(tuple(eq.number(values["speed"], "speed") * way @ turn), density, viscosity, up)
+        velocity, clearance = eq.number(values["speed"], "speed") * way @ turn, values["clearance"] or 0
+        condition = eq.Wind(
+            tuple(velocity), density, viscosity, up, clearance if over_ground(values) else None
+        )
     elif design.region("fixed") and design.region("loaded"):
         material = values["material"]
         if material == CUSTOM:
@@ -161,6 +176,8 @@ def values_of(case: Any) -> tuple[dict[str, Any], list[tuple[str, str]]]:
             "fluid": fluid,
             "density": asked.density,
             "viscosity": asked.kinematic_viscosity,
+            "ground": asked.clearance is not None,
+            "clearance": asked.clearance or 0,
         }
         values["yaw"], values["pitch"], values["speed"] = angles(attitude(values) @ asked.velocity)
     else:
@@ -176,8 +193,8 @@ def values_of(case: Any) -> tuple[dict[str, Any], list[tuple[str, str]]]:
     return values, picks
 
 
-def predict(case: Any, design: Design, device: str | None) -> Any:
-    """The result of a case, on the part that is already open."""
-    return eq.predict(
-        design.mesh, case.condition, case.units, case.model, device, case.extrapolate, case.parameters
-    )
+def settings_of(case: Any, device: str | None) -> dict[str, Any]:
+    """What `predict` takes besides the open part and the condition."""
+    return {name: getattr(case, name) for name in ("units", "model", "extrapolate", "parameters")} | {
+        "device": device
+    }

@@ -43,6 +43,8 @@ THEME = {
     },
 }
 WIND, LOAD = "physics === 'wind'", "physics === 'load'"
+LEVEL = f"({WIND} && ground)"
+SHOWN_PITCH = f"({LEVEL} ? 0 : pitch)"
 
 
 def build(server: Any, session: Session) -> None:
@@ -189,11 +191,12 @@ def _condition() -> None:
             v.VBtn("Probe", value="probe", title="Click to read the field")
         _icon("mdi-undo", "Undo", "trigger('undo')")
         _icon("mdi-delete-outline", "Clear all", "trigger('undo', [true])")
-    for name, reach in (("yaw", 180), ("pitch", 90)):
+    for name, reach, shown, fixed in (("yaw", 180, "yaw", "false"), ("pitch", 90, SHOWN_PITCH, LEVEL)):
         with html.Div(classes="row"):
             html.Span(name.title(), classes="label")
             v.VSlider(
-                model_value=(name,),
+                model_value=(f"+{shown}",),
+                disabled=(f"!!{fixed}",),
                 update_modelValue=f"{name} = $event",
                 min=-reach,
                 max=reach,
@@ -201,13 +204,16 @@ def _condition() -> None:
                 raw_attrs=_named(name),
                 id=f"{name}-slider",
             )
-            html.Span(f"{{{{ Math.round({name}) }}}}\u00b0", classes="reading")
+            html.Span(f"{{{{ Math.round({shown}) }}}}\u00b0", classes="reading")
     with html.Div(classes="row"):
         for index, axis in enumerate("XYZ"):
             _number(f"vector[{index}]", axis, action="trigger('aim', [VALUE, true])")
     with html.Div(v_if=WIND, classes="row"):
         _number("speed", "Speed", suffix="m/s")
         v.VSelect(v_model="fluid", items=(str([*FLUIDS, CUSTOM]),), label="Fluid")
+    with html.Div(v_if=WIND, classes="row"):
+        v.VSwitch(v_model="ground", label="Ground", title="A level ground under the part, square to z")
+        _number("clearance", "Clearance", suffix="m", v_if="ground")
     with html.Div(v_if=f"{WIND} && fluid === '{CUSTOM}'", classes="row"):
         _number("density", "Density (kg/m\u00b3)")
         _number("viscosity", "Viscosity (m\u00b2/s)")
@@ -300,7 +306,7 @@ def _view(number: int) -> None:
         with vtk.VtkView():
             arrays = " ".join(f':{name}="{key}{name}"' for name in VIEW_KEYS)
             html.Div(
-                f'<eqgino-stage {arrays} :number="{number}" :yaw="yaw" :pitch="pitch" :physics="physics" :framed="framed + 1000 * views" />'
+                f'<eqgino-stage {arrays} :number="{number}" :yaw="yaw" :pitch="{SHOWN_PITCH}" :level="{LEVEL}" :physics="physics" :framed="framed + 1000 * views" />'
             )
         with html.Div(classes="over top"):
             html.Div(f"{{{{ {key}info.title }}}}", v_if="views > 1", classes="title")

@@ -17,6 +17,8 @@ from .inputs import Design
 COLOUR_MAPS = ("turbo", "viridis", "coolwarm", "inferno", "gray")
 PLAIN = 196, 204, 214
 REGION_COLOURS = {"fixed": (71, 85, 105), "loaded": (217, 38, 227)}
+GROUND = {"color": [0.83, 0.86, 0.9], "edgeColor": [0.68, 0.73, 0.78], "edgeVisibility": True}
+GROUND |= {"lighting": False, "backfaceCulling": True}
 MAX_TRIANGLES = 250_000
 SEEDS = 450
 
@@ -173,6 +175,13 @@ def draw(
             "doubtful": bool(summary.get("warnings")),
         },
     }
+
+
+def ground(panel: Panel, clearance: float) -> dict[str, Any]:
+    """Tiles under a drawn panel, which can be seen through from below."""
+    assert panel.drawn is not None
+    tiles = pv.Plane((0, 0, panel.drawn[:, 2].min() - clearance), (0, 0, 1), 2.4, 2.4, 12, 12)
+    return {"points": pack(tiles.points), "polys": pack(tiles.faces, "<u4"), "look": GROUND}
 
 
 def cards(summary: dict[str, Any]) -> list[dict[str, str]]:

@@ -100,6 +100,8 @@ class Session:
 
     def aim(self, vector: list[Any], with_size: bool = False) -> None:
         """Point the wind or the force along a typed or dragged vector."""
+        if inputs.over_ground(self.state):
+            vector = [*vector[:2], 0]
         yaw, pitch, size = inputs.angles(vector)
         sized = (
             {"speed" if self.state.physics == "wind" else "force": size, "vector": vector}
@@ -272,7 +274,9 @@ class Session:
             case = result = None
             try:
                 case = inputs.case_of(values, design, self.models)
-                result = case and inputs.predict(case, design, self.device)
+                result = case and eq.predict(
+                    design.mesh, case.condition, **inputs.settings_of(case, self.device)
+                )
                 missing = "held" if not design.region("fixed") else "loaded"
                 note = "" if case else f"Click the faces or holes where the part is {missing}."
             except eq.InputError as error:
@@ -313,7 +317,10 @@ class Session:
             if not (case := inputs.case_of(values | {"yaw": yaw}, design, self.models)):
                 raise eq.InputError("Pick where the part is held and loaded first.")
             try:
-                row = eq.row_of((await asyncio.to_thread(inputs.predict, case, design, self.device)).summary)
+                settings = inputs.settings_of(case, self.device)
+                row = eq.row_of(
+                    await asyncio.to_thread(eq.summarise, design.mesh, case.condition, **settings)
+                )
             except eq.OutOfRangeError as error:
                 row = {"error": str(error)}
             self.swept.append({"yaw [deg]": yaw, **row})

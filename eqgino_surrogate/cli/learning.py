@@ -15,7 +15,7 @@ from . import options as o
 def generate(
     folder: Annotated[Path, Argument(help="Where the solved cases go.")],
     count: Annotated[int, Option(min=1, help="How many cases the folder should hold.")] = 100,
-    physics: Annotated[str, Option(help="wind or load.")] = "wind",
+    physics: Annotated[str, Option(help="wind, ground (a wind over one) or load.")] = "wind",
     shapes: Annotated[
         Path | None, Option(help="A folder of your own shapes, in place of generated ones.")
     ] = None,
@@ -67,6 +67,7 @@ def train(
     config: o.Config = None,
     seed: o.Seed = 0,
     learning_rate: Annotated[float | None, Option(help="0.002 by default, or 0.0007 to fine-tune.")] = None,
+    batch: Annotated[int, Option(min=1, help="Cases in a step. A GPU is quickest with 8 or more.")] = 1,
     device: o.Device = None,
     devices: Annotated[int, Option(min=1, help="GPUs, or CPU processes, on each node.")] = 1,
     nodes: Annotated[int, Option(min=1, help="Machines, when SLURM or torchrun starts this on each.")] = 1,
@@ -78,6 +79,7 @@ def train(
     """Train a model on solved cases. After a kill, the same command goes on from its last epoch."""
     plan: dict[str, Any] = {
         "seed": seed,
+        "batch": batch,
         "devices": devices,
         "nodes": nodes,
         "precision": precision,

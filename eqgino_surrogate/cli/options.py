@@ -42,6 +42,9 @@ Velocity = Annotated[str | None, wind("The air's velocity in m/s.", "X,Y,Z")]
 Density = Annotated[float | None, wind("In kg/m3; air's 1.225 by default.")]
 Viscosity = Annotated[float | None, wind("In m2/s; air's 1.5e-5 by default.")]
 Up = Annotated[str | None, wind("Adds lift and side force.", "X,Y,Z")]
+Clearance = Annotated[
+    float | None, wind("Puts a ground this many metres under the body; 0 stands it there. Needs --up.")
+]
 
 Fixed = Annotated[list[str] | None, load(f"Where the part is held. {REGIONS}", "REGION")]
 Loaded = Annotated[list[str] | None, load("Where the load acts.", "REGION")]

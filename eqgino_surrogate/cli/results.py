@@ -29,6 +29,7 @@ class Question:
     density: o.Density = None
     kinematic_viscosity: o.Viscosity = None
     up: o.Up = None
+    clearance: o.Clearance = None
     fixed: o.Fixed = None
     loaded: o.Loaded = None
     force: o.Force = None
@@ -40,7 +41,11 @@ class Question:
         in_case = file is not None and file.lower().endswith(".json")
         base = eq.Case.load(path) if (path := file if in_case else self.case) else None
         wind = _given(
-            velocity=self.wind, density=self.density, kinematic_viscosity=self.kinematic_viscosity, up=self.up
+            velocity=self.wind,
+            density=self.density,
+            kinematic_viscosity=self.kinematic_viscosity,
+            up=self.up,
+            clearance=self.clearance,
         )
         load = _given(
             fixed=self.fixed, loaded=self.loaded, force=self.force, moment=self.moment, material=self.material
@@ -151,6 +156,7 @@ def sweep(
     ] = "0",
     axis: Annotated[str | None, Option(metavar="X,Y,Z", help="To turn about; up, or z, by default.")] = None,
     pictures: Annotated[bool, Option(help="Draw each result.")] = True,
+    fields: Annotated[bool, Option(help="Write each result. The table alone is much quicker.")] = True,
     model: o.Model = None,
     parameter: o.Parameters = None,
     extrapolate: o.Extrapolate = False,
@@ -160,7 +166,7 @@ def sweep(
     case = question.as_case(None, **_settings(model, parameter, extrapolate))
     settings = {name: getattr(case, name) for name in ("units", "model", "parameters", "extrapolate")}
     files = [part_path(name) if name.startswith("example:") else Path(name) for name in designs]
-    rows = eq.sweep(files, case.condition, output, angles, axis, pictures, device, **settings)
+    rows = eq.sweep(files, case.condition, output, angles, axis, pictures, device, fields, **settings)
     if failed := sum(bool(row["error"]) for row in rows):
         raise eq.InputError(
             f"{failed} of {len(rows)} cases have no result. {output / 'results.csv'} says why."

@@ -1,6 +1,6 @@
 """Compare a model with solved cases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from ..geometry.surface import lengths
 from ..learning.device import pick_device
 from ..learning.model import load_model
 from ..learning.sample import mark_of
+from ..learning.task import NEARNESS
+from ..physics import problem_of
 from ..prediction import respond
 from ..problem import Problem
 from ..progress import progress_bar
@@ -135,6 +137,10 @@ def compare(
     solved = open_run(run, found.settings)
     problem = solved.problem
     card = load_model(model or problem.bundled_model, pick_device(device)).card
+    if card.task.upright and NEARNESS not in card.ranges and problem.floor is not None:
+        # The model took its cases' ground for granted, knowing only which way is up.
+        free = replace(solved.condition, clearance=None)  # type: ignore[call-arg]
+        problem = problem_of(solved.mesh, problem.part, free, problem.unit)
     if not every and mark_of(run.name, problem.numbers) in card.training["marks"]:
         return None
     given = {name: value for name, value in solved.notes.items() if name in card.task.parameters}

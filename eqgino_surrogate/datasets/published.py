@@ -69,7 +69,13 @@ def ahmedml(folder: Path) -> Layout:
     ):
         return {}, [Run(path.stem, (path,)) for path in paths]
     fields = {"pressure": "pMean", "wall_shear_stress": "wallShearStressMean"}
-    conditions = {"wind": (1, 0, 0), "up": (0, 0, 1), "density": 1.0, "kinematic_viscosity": 3.75e-7}
+    conditions = {
+        "wind": (1, 0, 0),
+        "up": (0, 0, 1),
+        "ground": 0,
+        "density": 1.0,
+        "kinematic_viscosity": 3.75e-7,
+    }
     return FOAM | {"fields": fields, "conditions": conditions}, [Run(path.stem, (path,)) for path in paths]
 
 
@@ -90,7 +96,10 @@ def shapenet_car(folder: Path) -> Layout:
     runs = [
         Run(name, (a, b), row, partial(_car, a, b)) for (name, a, b), row in zip(pairs, rows, strict=True)
     ]
-    return FOAM | {"fields": {"pressure": "p"}, "conditions": {"wind": (0, 0, 20), "up": (0, 1, 0)}}, runs
+    return FOAM | {
+        "fields": {"pressure": "p"},
+        "conditions": {"wind": (0, 0, 20), "up": (0, 1, 0), "ground": 0},
+    }, runs
 
 
 def _car(shape: Path, values: Path) -> pv.DataSet:

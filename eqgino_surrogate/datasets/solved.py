@@ -1,6 +1,6 @@
 """Open one case: its part, its condition, and its fields in our names, units and signs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..learning.task import STANDARD, Target, Task
 from ..load.condition import Load, Material
 from ..physics import Condition, problem_of
 from ..problem import Problem
-from ..values import number, vector
+from ..values import METRES, number, vector
 from ..wind.condition import Wind
 from .published import Run
 from .results import mirrored, open_result, point_array
@@ -23,6 +23,7 @@ from .table import column_name
 
 TURBULENCE = {"k": "m2/s2", "omega": "1/s", "nut": "m2/s", "epsilon": "m2/s3"}
 STAGNATION = 0.3, 3.0  # the highest pressure coefficient is about 1
+SUNK = 0.1  # of the body's height
 BACKFLOW = 0.4  # of all the shear: a wake may pull a body upwind, but only a cup's by more
 
 
@@ -50,6 +51,8 @@ def open_run(run: Run, settings: Settings) -> Solved:
             f"{run.name} gives angles, whose signs differ between tools. Give wind_x, wind_y and wind_z."
         )
     condition, unit = _condition(notes, run.name), unit_of(mesh, settings.units, run.name)
+    if isinstance(condition, Wind) and "ground" in notes and condition.clearance is None:
+        condition = _over_ground(condition, mesh.points * METRES[unit], notes["ground"], run.name)
     physics = "wind" if isinstance(condition, Wind) else "load"
     arrays, targets = {}, []
     for name, source in _sources(mesh, settings, physics, run.name).items():
@@ -86,7 +89,12 @@ def open_run(run: Run, settings: Settings) -> Solved:
         mesh,
         condition,
         problem,
-        Task(physics, tuple(targets), tuple(problem.parameters), problem.up is not None),
+        Task(
+            physics,
+            tuple(targets),
+            tuple(problem.parameters),
+            problem.up is not None and problem.floor is None,
+        ),
         arrays,
         notes,
     )
@@ -111,7 +119,11 @@ def _condition(notes: dict[str, Any], name: str) -> Condition:
                 velocity *= number(notes["speed"], "speed") / np.linalg.norm(velocity)
             return Wind(
                 tuple(velocity),
-                **{key: notes[key] for key in ("density", "kinematic_viscosity", "up") if key in notes},
+                **{
+                    key: notes[key]
+                    for key in ("density", "kinematic_viscosity", "up", "clearance")
+                    if key in notes
+                },
             )
         if "youngs_modulus" in notes or "material" in notes:
             material = notes.get("material") or Material(
@@ -125,6 +137,18 @@ def _condition(notes: dict[str, Any], name: str) -> Condition:
         f"Nothing says what was solved in {name}. Give its wind, or its material and force, "
         f"in its field data, in conditions.csv, or under [conditions] in {FILE_NAME}."
     )
+
+
+def _over_ground(wind: Wind, points: NDArray, height: Any, name: str) -> Wind:
+    """The wind over a ground at this height along up. Wheels may sink into it a little."""
+    if wind.up is None:
+        raise InputError(f"{name} has a ground but no up. Give up_x, up_y and up_z.")
+    heights = points @ wind.up / np.linalg.norm(wind.up) - number(height, f"ground of {name}")
+    if heights.min() < -SUNK * np.ptp(heights):
+        raise InputError(
+            f"{name} reaches {-heights.min():.3g} m below its ground. Check `ground`, `up` and the unit."
+        )
+    return replace(wind, clearance=max(heights.min(), 0))
 
 
 def _sources(mesh: pv.DataSet, settings: Settings, physics: str, name: str) -> dict[str, Source]:

@@ -11,7 +11,7 @@ from ..files import read_text
 
 KEYS = ("case", "file", "name", "run", "file_name", "filename")
 UNITS = {"wind": "m/s", "speed": "m/s", "density": "kg/m3", "kinematic_viscosity": "m2/s", "force": "n"}
-UNITS |= {"moment": "nm", "youngs_modulus": "pa"}
+UNITS |= {"moment": "nm", "youngs_modulus": "pa", "clearance": "m", "ground": "m"}
 TEXT = ("case", "design", "family", "split", "load", "fixed", "loaded", "material")
 DIGITS = re.compile(r"[+-]?[\d.,]*\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
 EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,500 is one and a half, or fifteen hundred

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ def train(
 
     Prepared cases, logs and the checkpoint go in a folder beside it that ends in `.training`, so the
     same call goes on after a kill. `hold_out` names families to test on. `plan` takes `seed`,
-    `learning_rate`, `devices`, `nodes`, `precision` and `log`. Of several processes, only the first
+    `learning_rate`, `batch`, `devices`, `nodes`, `precision` and `log`. Of several processes, only the first
     returns the card.
     """
     target, where = writable(output, [".safetensors"]), pick_device(device)
@@ -110,6 +111,7 @@ def prepare_run(run: Run, found: Folder, config: Config, cache: Path) -> Case:
         return Case.open(path)
     solved = open_run(run, found.settings)
     problem, task = solved.problem, solved.task
+    task = replace(task, upright=task.upright or (problem.floor is not None and not config.ground))
     sample = prepare_at_points(problem, config, task, problem.dimensionless(solved.arrays, task.targets))
     labels = {key: str(solved.notes[key]) for key in ("family", "fidelity") if key in solved.notes}
     cache.mkdir(parents=True, exist_ok=True)

@@ -11,12 +11,11 @@ from .topology import flipped
 def cavities(surface: Surface, shells: NDArray) -> NDArray:
     """For each shell, all wound outwards, whether it lies wholly inside an odd number of others."""
     depth = np.zeros(shells.max() + 1, int)
-    if len(depth) > 1:
-        solids = _solids(surface, shells)
-        boxes = np.array([solid.bounding_box() for solid in solids])
-        for number, (solid, box) in enumerate(zip(solids, boxes, strict=True)):
-            around = np.flatnonzero((boxes[:, :3] < box[:3]).all(1) & (boxes[:, 3:] > box[3:]).all(1))
-            depth[number] = sum(not solid.is_empty() and (solid - solids[i]).is_empty() for i in around)
+    solids = _solids(surface, shells)
+    boxes = np.array([solid.bounding_box() for solid in solids])
+    for number, (solid, box) in enumerate(zip(solids, boxes, strict=True)):
+        around = np.flatnonzero((boxes[:, :3] < box[:3]).all(1) & (boxes[:, 3:] > box[3:]).all(1))
+        depth[number] = sum(not solid.is_empty() and (solid - solids[i]).is_empty() for i in around)
     return depth % 2 == 1
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .surface import Surface
+from ..threads import filled
+from .surface import Surface, lengths
 
 # Below this a moment is too weak to fix a direction against the rounding of float32 coordinates.
 WEAK = 2e-3
@@ -21,7 +22,7 @@ class Frame:
 
     def to_local(self, points: NDArray) -> NDArray:
         """Coordinates in the unit ball of `(n, 3)` points."""
-        return (points - self.centre) @ (self.axes.T / self.radius)
+        return (self.axes / self.radius @ np.subtract(points, self.centre, order="F").T).T
 
     def to_world(self, points: NDArray) -> NDArray:
         """The inverse of `to_local`."""
@@ -40,10 +41,26 @@ def frame_along(surface: Surface, direction: NDArray) -> Frame:
     z = np.cross(x, y)
     across = y + 1j * z
     moment = across @ surface.covariance @ across
-    offsets = (surface.points[surface.point_areas > 0] - surface.centre) @ across
     roll = np.angle(moment) / 2
-    if abs(moment) > WEAK * np.trace(surface.covariance):
-        offsets = (offsets * np.exp(-1j * roll)).real * np.exp(1j * roll)
-    roll = np.angle(offsets[np.argmax(np.abs(offsets) > 0.4321 * np.abs(offsets).max())])
+    widest = (across * np.exp(-1j * roll)).real * np.exp(1j * roll)
+    outwards = widest if abs(moment) > WEAK * np.trace(surface.covariance) else across
+    used, parts = surface.point_areas > 0, np.array([outwards.real, outwards.imag])
+
+    def distances(rows: slice) -> NDArray:
+        return lengths((parts @ surface.offsets(rows, surface.centre).T).T) * used[rows]
+
+    off_axis = filled(np.empty(len(used)), distances)
+    roll = np.angle(
+        (surface.points[np.argmax(off_axis > 0.4321 * off_axis.max())] - surface.centre) @ outwards
+    )
     y = np.cos(roll) * y + np.sin(roll) * z
     return Frame(surface.centre, surface.radius, np.array([x, y, np.cross(x, y)]))
+
+
+def own_frame(surface: Surface) -> Frame:
+    """A frame that turns with the body alone: its x axis runs to the first point well off the centre."""
+    distances = filled(
+        np.empty(len(surface.points)), lambda rows: lengths(surface.offsets(rows, surface.centre))
+    )
+    first = np.argmax((distances > 0.4321 * surface.radius) & (surface.point_areas > 0))
+    return frame_along(surface, surface.points[first] - surface.centre)

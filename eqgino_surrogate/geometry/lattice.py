@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import torch
@@ -29,26 +30,30 @@ class Lattice:
         x, y, z = ((a + b) / 2 * spacing for a, b in zip(low, high, strict=True))
         return cls((i, j, k), spacing, (x, y, z))
 
+    @property
+    def size(self) -> int:
+        """How many nodes there are."""
+        return math.prod(self.shape)
+
+    def places(self, numbers: Tensor) -> Tensor:
+        """The `(n, 3)` coordinates of nodes."""
+        _, shift, _ = _constants(self, numbers.device, torch.float32)
+        return ((torch.stack(torch.unravel_index(numbers, self.shape)) - shift) * self.spacing).T
+
     def corners(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """The `(n, 8)` nodes round `(3, n)` points and their weights. Points outside are clamped."""
-        last = points.new_tensor(self.shape)[:, None] - 1
-        cells = points / self.spacing + (last / 2 - points.new_tensor(self.centre)[:, None] / self.spacing)
-        low = torch.minimum(cells.floor(), last - 1).clamp_min_(0)
+        last_cell, shift, steps = _constants(self, points.device, points.dtype)
+        cells = points.contiguous() / self.spacing + shift
+        low = torch.minimum(cells.floor(), last_cell).clamp_min_(0)
         part = (cells - low).clamp_(0, 1)
-        _, j, k = self.shape
-        first = low.int()
-        first = (first[0] * j + first[1]) * k + first[2]
-        ends = ((0, min(size - 1, 1)) for size in self.shape)  # a thin plate fills one layer
-        steps = first.new_tensor([(a * j + b) * k + c for a, b, c in product(*ends)])
+        (_, j, k), (x, y, z) = self.shape, low.int()
+        first = z.add(y, alpha=k).add_(x, alpha=j * k)
         return first[:, None] + steps, over_block(torch.stack([1 - part, part], 1), "mul").T.contiguous()
 
     def spread(self, points: Tensor, values: Tensor) -> Tensor:
         """The field that shares out `(n, c)` values at `(3, n)` points among the nodes."""
         nodes, weights = self.corners(points)
-        field = values.new_zeros(math.prod(self.shape), values.shape[1])
-        for node, weight in zip(nodes.T.long(), weights.T, strict=True):
-            field.index_add_(0, node, values * weight[:, None])
-        return field.unflatten(0, self.shape)
+        return gathered(nodes, weights, values, self.size).unflatten(0, self.shape)
 
     def read(self, field: Tensor, points: Tensor) -> Tensor:
         """`(c, n)` values of a field at `(3, n)` points."""
@@ -58,11 +63,30 @@ class Lattice:
         ).T.contiguous()
 
 
+def gathered(nodes: Tensor, weights: Tensor, values: Tensor, count: int) -> Tensor:
+    """`(count, c)` sums of `(n, c)` values, each shared among `(n, 8)` nodes by their weights."""
+    order, sizes = nodes.flatten().argsort(), torch.bincount(nodes.flatten(), minlength=count)
+    shares = weights.flatten().index_select(0, order)
+    return embedding_bag(
+        order >> 3, values.contiguous(), sizes.cumsum(0) - sizes, mode="sum", per_sample_weights=shares
+    )
+
+
+@lru_cache(64)  # each copy to a GPU would make it wait
+def _constants(lattice: Lattice, device: torch.device, dtype: torch.dtype) -> tuple[Tensor, Tensor, Tensor]:
+    """The `(3, 1)` last cell and cell of the origin, and the `(8,)` steps to a cell's corners."""
+    (_, j, k), last = lattice.shape, torch.tensor(lattice.shape)[:, None] - 1.0
+    shift = last / 2 - torch.tensor(lattice.centre, dtype=dtype)[:, None] / lattice.spacing
+    ends = ((0, min(size - 1, 1)) for size in lattice.shape)  # a thin plate fills one layer
+    steps = torch.tensor([(a * j + b) * k + c for a, b, c in product(*ends)], dtype=torch.int32)
+    return (last - 1).to(device, dtype), shift.to(device, dtype), steps.to(device)
+
+
 def blur(field: Tensor, width: float) -> Tensor:
     """Smooth an `(i, j, k, c)` field with a Gaussian `width` nodes wide, cut off at three widths."""
 
     def matrix(size: int) -> Tensor:
-        line = torch.arange(size).to(field)
+        line = torch.arange(size, dtype=field.dtype, device=field.device)
         distance = (line[:, None] - line) / width
         return torch.exp(-distance.square() / 2) * (distance.abs() <= 3) / (width * math.sqrt(2 * math.pi))
 

@@ -1,19 +1,17 @@
 """From a user's data set to a tidy surface that remembers the user's points."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pyvista as pv
+import xxhash
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..threads import together
 from . import topology
 from .bodies import cavities, fused
-from .quadrature import unit
 from .skin import cell_arrays, skin
 from .surface import Surface
 from .transfer import Locator
@@ -59,14 +57,28 @@ class Part:
     @cached_property
     def normals(self) -> NDArray:
         """`(n, 3)` unit normals at the user's points; zero off the skin."""
-        return unit(self.skin.point_normals).take(self.stand_in, 0)
+        normals = self.skin.point_normals
+        return normals[self.stand_in] if self.is_welded else normals
+
+    @cached_property
+    def is_welded(self) -> bool:
+        """Whether any point stands in for another."""
+        return not np.array_equal(self.stand_in, np.arange(len(self.stand_in)))
 
     @cached_property
     def exposed(self) -> NDArray:
         """`(n,)` which of the user's points lie on the skin, cavities apart."""
-        used = np.zeros(len(self.stand_in), bool)
-        used[self.skin.triangles[~self.hollow]] = True
-        return used[self.stand_in]
+        triangles = self.skin.triangles
+        return _used(triangles[~self.hollow] if self.hollow.any() else triangles, self.skin)[self.stand_in]
+
+
+def _used(triangles: NDArray, skin: Surface) -> NDArray:
+    """`(n,)` which of the skin's points are corners of these triangles."""
+    if len(triangles) == len(skin.triangles) and skin.point_areas.all():
+        return np.ones(len(skin.points), bool)
+    used = np.zeros(len(skin.points), bool)
+    used[triangles] = True
+    return used
 
 
 def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = None) -> Part:
@@ -96,10 +108,7 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
         closed = topology.is_closed(triangles)
 
     surface = Surface(points, triangles)
-    area, connected = together(
-        lambda: surface.areas.sum(), lambda: surface.shells if len(triangles) else None
-    )
-    if not 0 < area < np.inf:
+    if not 0 < (area := surface.areas.sum()) < np.inf:
         raise InputError(f"{name} has no area: its faces have collapsed to lines or points.")
     if not closed:
         share = topology.hole_area(points, triangles) / area
@@ -110,17 +119,19 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
             )
         repairs.append(f"bridged openings of {share:.2%} of the area")
 
-    shells = connected if shells is None else shells
-    volumes = np.bincount(shells, surface.volumes)
+    shells = surface.shells if shells is None else shells
+    volumes = np.bincount(shells, surface.volumes) if shells.any() else np.array([surface.volume])
     if np.abs(volumes).sum() < 1e-6 * area**1.5:
         raise InputError(f"{name} is flat and encloses no volume. Give it a thickness.")
-    outwards = topology.flipped(triangles, (volumes < 0)[shells])
-    hollow = cavities(Surface(points, outwards), shells)[shells]
-    wrong = (volumes < 0)[shells] != hollow
-    if wrong.any():
-        surface = Surface(points, topology.flipped(triangles, wrong))
-    in_cells = np.zeros(len(points), bool) if _cell_lists(mesh) else np.ones(len(points), bool)
-    in_cells[triangles] = True
+    hollow = (
+        cavities(Surface(points, topology.flipped(triangles, (volumes < 0)[shells])), shells)
+        if shells.any()
+        else np.zeros(1, bool)
+    )
+    if (wrong := (volumes < 0) != hollow).any():
+        surface = Surface(points, topology.flipped(triangles, wrong[shells]))
+    hollow = hollow[shells] if hollow.any() else np.zeros(len(shells), bool)
+    in_cells = _used(triangles, surface) if _cell_lists(mesh) else np.ones(len(points), bool)
     if isinstance(mesh, pv.UnstructuredGrid):
         in_cells[_cell_lists(mesh)[0][1]] = True
     in_cells |= in_cells[stand_in]
@@ -144,8 +155,8 @@ def _untangled(
 
 def fingerprint(mesh: pv.DataSet) -> bytes:
     """Equal for data sets with the same points and cells, whatever arrays they carry."""
-    digest = hashlib.sha256(repr((type(mesh), getattr(mesh, "dimensions", None))).encode())
     arrays = [mesh.points, getattr(mesh, "celltypes", ()), *(a for pair in _cell_lists(mesh) for a in pair)]
+    digest = xxhash.xxh3_128(repr((type(mesh), getattr(mesh, "dimensions", None))).encode())
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
     return digest.digest()

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .frame import Frame
-from .surface import Surface, lengths
+from ..recent import Recent
+from .frame import Frame, own_frame
+from .surface import Surface, Triangles, lengths
 
 # Thresholds here are odd numbers, which regular meshes do not land on. A rounding error at a
 # threshold would otherwise move a whole face at once, and the result would depend on the pose.
 EDGE_BIAS = np.array([1.0, 1.0013, 1.0029])
 NORMAL_STEP = 0.7663
+DENSE = 30_000  # triangles, above which joining them saves more than it costs
+MAX_PATCHES = 150_000
+_joined: Recent["Patches"] = Recent(2)
 
 
 @dataclass(frozen=True)
@@ -24,15 +28,43 @@ class Patches:
 
     def in_frame(self, frame: Frame) -> "Patches":
         """The same patches in the unit ball."""
-        return Patches(frame.to_local(self.points), self.normals @ frame.axes.T, self.areas / frame.radius**2)
+        return Patches(
+            frame.to_local(self.points), (frame.axes @ self.normals.T).T, self.areas / frame.radius**2
+        )
+
+    def in_world(self, frame: Frame) -> "Patches":
+        """The inverse of `in_frame`."""
+        return Patches(frame.to_world(self.points), self.normals @ frame.axes, self.areas * frame.radius**2)
 
 
-def split(surface: Surface, size: float) -> tuple[Patches, NDArray]:
+def cover(surface: Surface, size: float, frame: Frame) -> Patches:
+    """A bounded number of patches in the frame, at most about `size` radii across.
+
+    Those of a dense mesh are joined once, in the body's own frame, and serve every wind and load.
+    """
+    if len(surface.triangles) <= DENSE:
+        patches = split(surface, size * frame.radius)[0].in_frame(frame)
+        return merge(patches, size / 2) if len(patches.areas) > MAX_PATCHES else patches
+
+    def join() -> Patches:
+        own, cell = own_frame(surface), 0.7613 * size
+        blocks = surface.over_blocks(
+            lambda block: merge(split(block, size * own.radius)[0].in_frame(own), cell)
+        )
+        columns = zip(*(vars(patches).values() for _, patches in blocks), strict=True)
+        return merge(Patches(*map(np.concatenate, columns)), cell).in_world(own)
+
+    return _joined.get((surface, size), join).in_frame(frame)
+
+
+def split(surface: Triangles, size: float) -> tuple[Patches, NDArray]:
     """Cut the triangles into patches at most about `size` across; also each patch's triangle.
 
     Rows run parallel to a triangle's shortest side, so a sliver costs its length, not its square.
     """
-    large = surface.side_lengths.max(0) > size
+    large = surface.side_squares.max(0) > size**2
+    if not large.any() and surface.areas.all():
+        return Patches(surface.centroids, surface.normals, surface.areas), np.arange(len(large))
     small, large = np.flatnonzero(~large & (surface.areas > 0)), np.flatnonzero(large & (surface.areas > 0))
     sides = surface.side_lengths[:, large].T
     apex = (sides * EDGE_BIAS).argmin(1)
@@ -57,11 +89,11 @@ def split(surface: Surface, size: float) -> tuple[Patches, NDArray]:
 
 def merge(patches: Patches, size: float) -> Patches:
     """Join patches in the unit ball that share a cell `size` wide and face the same way."""
-    reach = int(1 / size) + 2
-    cells = np.rint(patches.points / size) @ (2 * reach + 1.0) ** np.arange(3)
-    facing = np.rint(patches.normals / NORMAL_STEP) @ 3.0 ** np.arange(3)
-    cells = (cells - cells.min()).astype(int)
-    keys = _ranks(_ranks(cells) * 27 + facing.astype(int) + 13)
+    steps = 27 * (2 * int(1 / size) + 5.0) ** np.arange(3)
+    keys = np.rint(patches.points / size) @ steps + np.rint(patches.normals / NORMAL_STEP) @ 3.0 ** np.arange(
+        3
+    )
+    keys = _ranks(keys.astype(np.int64))
     areas = np.bincount(keys, patches.areas)
 
     def mean(vectors: NDArray) -> NDArray:
@@ -82,7 +114,9 @@ def enumerate_items(counts: NDArray) -> tuple[NDArray, NDArray]:
 
 
 def _ranks(keys: NDArray) -> NDArray:
-    """Number the distinct small integers from zero, without sorting."""
-    used = np.zeros(keys.max() + 1, bool)
-    used[keys] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[keys]
+    """Number the distinct integers from zero. Sorting them with their rows attached beats `np.unique`."""
+    bits = len(keys).bit_length()
+    tagged, ranks = np.sort(keys << bits | np.arange(len(keys))), np.empty(len(keys), np.intp)
+    ordered = tagged >> bits
+    ranks[tagged & (1 << bits) - 1] = np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)
+    return ranks

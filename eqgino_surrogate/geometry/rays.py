@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..threads import BLOCK, filled, in_blocks
 from .quadrature import enumerate_items
 from .surface import Surface
 
@@ -30,15 +31,43 @@ def scan(across: NDArray, height: NDArray) -> tuple[NDArray, NDArray, NDArray, N
     )
 
 
-def projected_area(surface: Surface, axes: NDArray) -> float:
-    """The area covered along the first of `(3, 3)` axes. Each line across the shadow is measured exactly."""
-    front = surface.triangles[surface.area_vectors @ axes[0] < 0].T
-    y, z = axes[1:] @ (surface.points - surface.centre).T
-    low, step = z[front].min(), np.ptp(z[front]) / SCAN_LINES
-    _, line, starts, ends = scan(y[front], ((z - low) / step - 0.5)[front])
-    # Laid end to end, the lines are one axis, on which the union of intervals is a sort away.
-    starts, ends = (np.sort(at + line * 2 * np.ptp(y)) for at in (starts, ends))
-    return float(step * (ends - np.maximum(starts, np.r_[-np.inf, ends[:-1]])).clip(0).sum())
+def projected_area(surface: Surface, axes: NDArray, closed: bool = False) -> float:
+    """The area covered along the first of `(3, 3)` axes. Each line across the shadow is measured exactly.
+
+    The sides of the triangles that face forwards cancel but for their outline, and the shadow is where
+    that winds round. On a `closed` surface only points that also touch a backward triangle can be on it.
+    """
+    count, centre = len(surface.points), surface.centre
+    seen = filled(np.empty((count, 2)), lambda rows: surface.offsets(rows, centre) @ axes[1:].T).view(
+        complex
+    )[:, 0]
+
+    def facing(rows: slice) -> tuple[NDArray, NDArray]:
+        corners = surface.triangles[rows].T.astype(np.intp, order="C")
+        a, b, c = seen.take(corners)
+        return corners, ((b - a).conj() * (c - a)).imag < 0
+
+    behind, fronts = np.full(count, not closed), []
+    for corners, front in in_blocks(facing, len(surface.triangles)):
+        behind[corners.compress(~front, 1)] = True
+        fronts.append(front)
+
+    def outline(rows: slice) -> NDArray:
+        a, b, c = corners = surface.triangles[rows].compress(fronts[rows.start // BLOCK], 0).T
+        on = behind.take(corners)
+        return np.hstack(
+            [np.array(side).compress(on[i] & on[i - 2], 1) for i, side in enumerate(((a, b), (b, c), (c, a)))]
+        )
+
+    ends = seen[np.hstack(list(in_blocks(outline, len(surface.triangles))))]
+    step = np.ptp(ends.imag) / SCAN_LINES
+    across, height = ends.real, (ends.imag - ends.imag.min()) / step - 0.5
+    first, last = np.ceil(np.sort(height, 0)).astype(int)
+    side, place = enumerate_items(last - first)
+    line, rise = first[side] + place, (height[1] - height[0])[side]
+    at = across[0, side] + (across[1] - across[0])[side] * (line - height[0, side]) / rise
+    order = np.argsort(at + line * 2 * np.ptp(across))  # laid end to end, the lines are one axis
+    return float(step * np.diff(at[order]) @ (np.cumsum(np.sign(rise[order]))[:-1] != 0))
 
 
 def crossings(points: NDArray, triangles: NDArray, spacing: float) -> tuple[NDArray, NDArray]:

@@ -15,8 +15,8 @@ _detailed: Recent[Surface] = Recent(3)
 
 def is_coarse(surface: Surface) -> bool:
     """Whether much of the area lies in triangles too large for their corners to show a field."""
-    small = surface.side_lengths.max(0) < 1.5 * DETAIL * surface.radius
-    return bool(surface.areas @ small < FINE_ENOUGH * surface.areas.sum())
+    limit = 1.5 * DETAIL * surface.radius
+    return bool(surface.areas @ (surface.longest_sides < limit) < FINE_ENOUGH * surface.areas.sum())
 
 
 def detailed(surface: Surface) -> Surface:

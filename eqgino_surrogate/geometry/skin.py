@@ -13,7 +13,7 @@ def skin(mesh: pv.DataSet) -> tuple[NDArray, NDArray]:
     """`(m, 3)` numbers of the mesh's points, and the `(m,)` number of each triangle's cell."""
     if isinstance(mesh, pv.PolyData) and not mesh.n_strips:
         triangles, polygons = _triangulate(mesh)
-        return triangles, polygons + mesh.n_verts + mesh.n_lines
+        return triangles, polygons + (mesh.n_verts + mesh.n_lines)
     bare = type(mesh)()
     bare.copy_structure(mesh)
     if isinstance(bare, pv.PolyData):
@@ -41,7 +41,7 @@ def _triangulate(mesh: pv.PolyData) -> tuple[NDArray, NDArray]:
     offsets, corners = cell_arrays(mesh.GetPolys())
     sizes = np.diff(offsets)
     if (sizes == 3).all():
-        return corners.reshape(-1, 3).astype(np.int64), np.arange(len(sizes))
+        return corners.reshape(-1, 3).astype(np.int32), np.arange(len(sizes), dtype=np.int32)
     polygon, place = enumerate_items((sizes - 2).clip(0))
     first = offsets[polygon]
     fan = corners[np.stack([first, first + place + 1, first + place + 2], 1)].astype(np.int64)

@@ -14,7 +14,7 @@ STEPS, STEP, LIFT = 30, 0.012, 0.004  # lengths in radii of the body
 def streamlines(mesh: pv.PolyData, vectors: NDArray, seeds: NDArray) -> pv.PolyData:
     """From `(k, 3)` seeds along `(n, 3)` vectors at the points of fine triangles, just above them."""
     surface = Surface(np.asarray(mesh.points, float), mesh.regular_faces)
-    tree, normals = KDTree(surface.points), unit(surface.point_normals)
+    tree, normals = KDTree(surface.points), surface.point_normals
     places, path = seeds, []
     for _ in range(STEPS):
         gaps, near = tree.query(places, 4)

@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from ..threads import filled, in_blocks
 from .surface import Surface, groups, lengths
 
 
 def edges(triangles: NDArray) -> tuple[NDArray, NDArray]:
     """A key for each of the `3 m` sides, equal where sides coincide; and which of them run upwards."""
-    tails, heads = triangles.ravel(), triangles[:, (1, 2, 0)].ravel()
-    return (np.minimum(tails, heads) << 32) | np.maximum(tails, heads), tails < heads
+    tails, heads = triangles.ravel(), triangles.take((1, 2, 0), 1).ravel()
+    return (np.minimum(tails, heads).astype(np.int64) << 32) | np.maximum(tails, heads), tails < heads
 
 
 def is_closed(triangles: NDArray) -> bool:
@@ -21,9 +22,16 @@ def is_closed(triangles: NDArray) -> bool:
 
 def is_tidy(triangles: NDArray) -> bool:
     """Whether every edge is run along exactly once in each direction."""
-    keys, upwards = edges(triangles)
-    ups = np.sort(keys[upwards])
-    return np.array_equal(ups, np.sort(keys[~upwards])) and bool(np.diff(ups).all())
+
+    def directed(rows: slice) -> NDArray:
+        keys, upwards = edges(triangles[rows])
+        return (keys << 1 | upwards).reshape(-1, 3)
+
+    keys = filled(np.empty(triangles.shape, np.int64), directed).ravel()
+    keys.sort()
+    return len(keys) % 2 == 0 and all(
+        in_blocks(lambda rows: (keys[::2][rows] ^ keys[1::2][rows] == 1).all(), len(keys) // 2)
+    )
 
 
 def rim(triangles: NDArray) -> tuple[NDArray, NDArray]:

@@ -54,8 +54,9 @@ class Queries:
     def fields(self, network: EqGINO, latent: Tensor) -> dict[str, Tensor]:
         """Each field's `(n, load cases, components)` values."""
         outputs, doubt = network.decode(latent, self.points, self.features)
+        # Bases are laid out with the points running fastest, and the product is quick if the outputs are too.
         fields = {
-            name: (part[..., None, None] * basis).sum(-3) + self.guesses.get(name, 0)
+            name: (part.mT.contiguous().mT[..., None, None] * basis).sum(-3) + self.guesses.get(name, 0)
             for (name, basis), part in zip(self.bases.items(), outputs.split(self.sizes, -1), strict=True)
         }
         return fields | {DOUBT: doubt[..., None, None]}

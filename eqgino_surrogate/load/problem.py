@@ -11,7 +11,7 @@ import pyvista as pv
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..geometry.frame import Frame, frame_along
+from ..geometry.frame import Frame, frame_along, own_frame
 from ..geometry.gaps import has_deep_slit
 from ..geometry.part import Part, make_part
 from ..geometry.quadrature import merge
@@ -61,8 +61,7 @@ class LoadProblem(Problem):
     def frame(self) -> Frame:
         surface, direction = self.surface, self.loaded.centre - self.fixed.centre
         if np.linalg.norm(direction) < 0.0321 * surface.radius:  # held all round the load
-            offsets = surface.points[surface.point_areas > 0] - surface.centre
-            direction = offsets[np.argmax(lengths(offsets) > 0.4321 * surface.radius)]
+            return own_frame(surface)
         return frame_along(surface, direction)
 
     @property

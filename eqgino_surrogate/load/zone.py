@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..geometry.faces import FACE_ARRAY, FaceMap
 from ..geometry.part import Part
-from ..geometry.quadrature import Patches, split, unit
+from ..geometry.quadrature import Patches, split
 from ..geometry.refine import detailed
 from ..geometry.surface import Surface
 from ..geometry.transfer import Locator
@@ -77,7 +77,7 @@ class Zone:
             skin = detailed(skin)
         used, triangles = np.unique(skin.triangles[self.triangles_of(skin)], return_inverse=True)
         patch = Surface(skin.points[used], triangles.reshape(-1, 3))
-        lift = 0.003 * skin.radius * unit(patch.point_normals) if len(used) else 0
+        lift = 0.003 * skin.radius * patch.point_normals if len(used) else 0
         return Surface(patch.points + lift, patch.triangles).mesh()
 
     def triangles_of(self, surface: Surface) -> NDArray:

@@ -46,8 +46,10 @@ class Config:
             raise InputError(f"Streamwise layers take channels in eights, not {self.channels}.")
         if not 0.9 <= self.radius * self.resolution / (2 * self.extent) <= 4:
             raise InputError(f"The network's radius, {self.radius}, must span 0.9 to 4 grid cells.")
-        if (self.first_guess or self.streamwise) and not self.frame:
-            raise InputError("The first guess and the streamwise layers work in the frame: turn it on too.")
+        if (self.first_guess or self.streamwise or self.ground) and not self.frame:
+            raise InputError(
+                "The first guess, the ground and the streamwise layers work in the frame: turn it on too."
+            )
 
 
 _PAPER = Config(
@@ -64,4 +66,8 @@ _PAPER = Config(
     first_guess=False,
     point_head=False,
 )
-PRESETS = {"default": Config(), "paper": _PAPER, "paper-star": replace(_PAPER, resolution=32, groups=2)}
+PRESETS = {
+    "default": Config(streamwise=True, ground=True),
+    "paper": _PAPER,
+    "paper-star": replace(_PAPER, resolution=32, groups=2),
+}

@@ -9,6 +9,17 @@ from .gno import EqGNODecoder, EqGNOEncoder
 from .grid import Grid
 
 
+class Linear(nn.Linear):
+    """Predicts through oneDNN, which on AMD's processors is twice as quick as the BLAS that torch picks."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        """`(..., outputs)` of `(..., inputs)`."""
+        plain = values.is_cpu and values.dtype == torch.float32 and values.numel() > 1 << 16
+        if plain and not torch.is_grad_enabled() and torch.backends.mkldnn.is_available():
+            return super().forward(values.to_mkldnn()).to_dense()
+        return super().forward(values)
+
+
 class EqGINO(nn.Module):
     """Maps invariant features on a surface in the unit ball to invariant outputs at any points.
 
@@ -45,13 +56,13 @@ class EqGINO(nn.Module):
         spectrum = config.groups, config.cutoff, config.round_orbits
         self.fno = EqFNO(config.resolution, channels, config.layers, *spectrum, config.streamwise)
         self.decoder = EqGNODecoder(channels, grid, config.radius, config.kernel_terms)
-        self.head = nn.Sequential(nn.Linear(channels + features * config.point_head, width), nn.SiLU())
+        self.head = nn.Sequential(Linear(channels + features * config.point_head, width), nn.SiLU())
         for _ in range(2 * config.point_head):
-            self.head.extend([nn.Linear(width, width), nn.SiLU()])
+            self.head.extend([Linear(width, width), nn.SiLU()])
         self.output = nn.Linear(width, outputs)
         nn.init.normal_(self.output.weight, std=0.1 * width**-0.5)
         nn.init.zeros_(self.output.bias)
-        self.doubt = nn.Sequential(nn.Linear(width, 32), nn.SiLU(), nn.Linear(32, 1))
+        self.doubt = nn.Sequential(Linear(width, 32), nn.SiLU(), nn.Linear(32, 1))
         self.coarse = nn.Parameter(torch.zeros(features)) if config.levels else None
 
     def marked(self, features: Tensor, coarse: Tensor) -> Tensor:

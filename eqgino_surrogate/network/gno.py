@@ -31,7 +31,7 @@ class Kernel(nn.Module):
     def far(self, points: Tensor) -> Tensor:
         """`(n, terms)` functions of the distance of `(n, 3)` points from the centre."""
         orders = torch.arange(len(self.weight), device=points.device)
-        return torch.cos(points.norm(dim=1, keepdim=True) * orders * (torch.pi / 2))
+        return torch.cos(points.square().sum(1, keepdim=True).sqrt() * orders * (torch.pi / 2))
 
 
 class EqGNOEncoder(nn.Module):

@@ -9,11 +9,11 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
 
 from ..geometry.lattice import Lattice, blur
 from ..learning.sample import Queries, Sheet
 from ..network import Config, local_basis
+from ..threads import together
 from . import first_guess
 from .first_guess import OSEEN, POTENTIAL
 from .ground import Ground
@@ -46,25 +46,26 @@ class WindFeatures:
     ) -> None:
         self.config, self.direction, self.reynolds, self.axes = config, direction, reynolds, axes
         points, normals = sheet.points.T.contiguous(), sheet.normals.T.contiguous()
-        self.ground, self.shapes = ground if config.ground else None, []
-        floor = self.ground.level if self.ground else -math.inf
-        if config.point_head:
-            facing = direction @ normals
-            densities = torch.stack([torch.ones_like(facing), facing, (-facing).relu().square()])
-            values = torch.cat([densities, normals, (densities[:, None] * points).flatten(0, 1)])
-            values = (values * sheet.areas).T.contiguous()
-            for scale in SHAPE_SCALES:
-                lattice = Lattice.around(sheet.points, scale, margin=1)
-                self.shapes.append((lattice, blur(lattice.spread(points, values / scale**2), 0.8)))
-        self.edges = [(lattice, field[..., (0, 3, 4, 5)].contiguous()) for lattice, field in self.shapes]
-        if config.first_guess:
-            self.potential = first_guess.solve(POTENTIAL, points, normals, sheet.areas, floor)
-            self.oseen = first_guess.solve(OSEEN, points, normals, sheet.areas, floor)
-            self.shadows = _shadows(points, normals, sheet.areas)
+        self.ground = ground if config.ground else None
+        floor, body = self.ground.level if self.ground else -math.inf, (points, normals, sheet.areas)
+        self.shapes, flows = together(
+            lambda: _smoothed(direction, *body) if config.point_head else [],
+            lambda: [
+                first_guess.solve(flow, *body, floor) for flow in (POTENTIAL, OSEEN) if config.first_guess
+            ],
+        )
+        self.edges = [
+            (lattice, field[..., (0, 3, 4, 5)].contiguous())
+            for lattice, field in self.shapes[:2]
+            if config.ground
+        ]
+        if flows:
+            self.potential, self.oseen, self.shadows = *flows, _shadows(*body)
 
     def __call__(self, points: Tensor, normals: Tensor) -> Queries:
         """Describe `(n, 3)` points with their normals."""
-        p, n = points.T.contiguous(), normalize(normals).T.contiguous()
+        p, n = points.T.contiguous(), normals.T.contiguous()
+        n = n / dot(n, n).sqrt().clamp_min(1e-12)
         wind = self.direction[:, None]
         facing = dot(wind, n)[None]
         features = [facing, torch.full_like(facing, math.log10(self.reynolds))]
@@ -91,20 +92,20 @@ class WindFeatures:
                 normal = sums[1:] / (sums[0] + 0.05)
                 features += [sums[:1], dot(normal, normal)[None], dot(normal, axes)]
             nearness, aired = self._over_ground(p, n)
-            up = wind.new_tensor([[0.0], [0], [1]])
+            up = torch.eye(3, device=p.device)[:, 2:]
             features += [nearness, nearness[:2] * n[2], nearness[1:2] * stream[2], aired[None]]
             vectors += [nearness[1] * up]
             points = (p + STAND_OFF * n).T
 
         if self.config.frame:
             stacked = torch.stack(vectors) * aired
-            shear = (stacked - dot(stacked, n)[:, None] * n).permute(2, 0, 1)
+            shear = torch.addcmul(stacked, dot(stacked, n)[:, None], n, value=-1)
         else:
-            shear = local_basis(points, self.direction)
+            shear = local_basis(points, self.direction).permute(1, 2, 0)
         friction = 0.15 * self.reynolds**-0.2  # the trend of a turbulent flat plate
         bases = {
             "pressure": aired[:, None, None, None],
-            "wall_shear_stress": (shear @ (friction * self.axes))[:, :, None],
+            "wall_shear_stress": (friction * self.axes.T @ shear).permute(2, 0, 1)[:, :, None],
         }
         return Queries(points, torch.cat(features).T, bases)
 
@@ -139,6 +140,19 @@ class WindFeatures:
         return stream, features, [u[0], u[3], u[4]]
 
 
+def _smoothed(
+    direction: Tensor, points: Tensor, normals: Tensor, areas: Tensor
+) -> list[tuple[Lattice, Tensor]]:
+    """At each scale, the fields of sums over the nearby surface that `_shape` reads."""
+    facing = direction @ normals
+    densities = torch.stack([torch.ones_like(facing), facing, (-facing).relu().square()])
+    values = (
+        torch.cat([densities, normals, (densities[:, None] * points).flatten(0, 1)]) * areas
+    ).T.contiguous()
+    lattices = [Lattice.around(points.T, scale, margin=1) for scale in SHAPE_SCALES]
+    return [(lattice, blur(lattice.spread(points, values / lattice.spacing**2), 0.8)) for lattice in lattices]
+
+
 def _shape(sums: Tensor, points: Tensor, scale: float) -> tuple[Tensor, Tensor]:
     """From smoothed sums over the surface near each point: scalars, and `(4, 3, n)` vectors.
 
@@ -156,7 +170,7 @@ def _shadows(points: Tensor, normals: Tensor, areas: Tensor) -> Tensor:
     """The field of the frontal area that lies upstream and downstream, fading with distance."""
     lattice = OSEEN.lattice
     frontal = lattice.spread(points, (normals[0].abs() * areas / lattice.spacing**2)[:, None])
-    line = torch.arange(lattice.shape[0]).to(points) * lattice.spacing
+    line = torch.arange(lattice.shape[0], device=points.device) * lattice.spacing
     gaps = line[:, None] - line
     fades = [
         torch.exp(-gaps.abs() / length) * (side * gaps > 0) for length in SHADOW_LENGTHS for side in (1, -1)

@@ -28,6 +28,7 @@ from .ground import SOLE, Ground
 SPEED_OF_SOUND = 340.0
 MAX_MACH = 0.3
 MAX_GAS_DENSITY = 100.0
+FAR_GROUND = 4.0  # times the body's size: a clearance that was most likely meant in millimetres
 
 
 class WindProblem(Problem):
@@ -64,6 +65,10 @@ class WindProblem(Problem):
         surface = self.surface
         lowest = (surface.points @ self.up)[surface.point_areas > 0].min() - surface.centre @ self.up
         return Ground.under(float(lowest / surface.radius), 2 * self.wind.clearance / self.length)
+
+    @property
+    def floor(self) -> float | None:
+        return self.ground.level if self.ground else None
 
     @property
     def key(self) -> Hashable:
@@ -137,14 +142,18 @@ class WindProblem(Problem):
             "reynolds_number": self.reynolds,
             "reference_length": self.length,
         }
-        if "pressure" not in arrays:
+        if "pressure" not in spread:
             return flow
         areas = patches.areas[:, None] * self.metres**2
         friction = spread.get("wall_shear_stress", np.zeros(3)) * areas
         pulls = friction - spread["pressure"][:, None] * patches.normals * areas
         force, centre = pulls.sum(0), self.frame.centre
-        shadow = projected_area(self.surface, self.frame.axes) * self.metres**2
-        pressures = np.r_[arrays["pressure"], spread["pressure"]]
+        shadow = projected_area(self.surface, self.frame.axes, self.part.closed) * self.metres**2
+        peaks = {}
+        if arrays:
+            pressures = np.r_[arrays["pressure"], spread["pressure"]]
+            for name, row in (("min_pressure", pressures.argmin()), ("max_pressure", pressures.argmax())):
+                peaks |= {name: pressures[row], f"{name}_at": self.place(row, patches)}
         summary = {
             "force": force,
             "friction_force": friction.sum(0),
@@ -153,15 +162,19 @@ class WindProblem(Problem):
             "drag": force @ self.direction,
             "drag_coefficient": force @ self.direction / (dynamic * shadow),
             "projected_area": shadow,
-            "min_pressure": pressures.min(),
-            "min_pressure_at": self.place(pressures.argmin(), patches),
-            "max_pressure": pressures.max(),
-            "max_pressure_at": self.place(pressures.argmax(), patches),
+            **peaks,
             **flow,
+            "warnings": [],
         }
-        if "wall_shear_stress" not in arrays:
+        if "wall_shear_stress" not in spread:
             del summary["friction_force"]
-            summary["warnings"] = ["the model knows no wall shear, so the force is that of pressure alone"]
+            summary["warnings"].append(
+                "the model knows no wall shear, so the force is that of pressure alone"
+            )
+        if (clearance := self.wind.clearance or 0) > FAR_GROUND * self.length:
+            summary["warnings"].append(
+                f"the ground is {figure(clearance)} m below, too far to matter; a clearance is in metres"
+            )
         if self.wind.up is not None:
             side = np.cross(self.wind.up, self.direction)
             side /= np.linalg.norm(side)
@@ -187,4 +200,12 @@ class WindProblem(Problem):
         )
 
     def arrow(self) -> Arrow:
-        return Arrow(self.direction, f"Wind {self.wind.speed:.3g} m/s")
+        clearance = self.wind.clearance
+        where = (
+            ""
+            if clearance is None
+            else f", {clearance:.3g} m over the ground"
+            if clearance
+            else ", on the ground"
+        )
+        return Arrow(self.direction, f"Wind {self.wind.speed:.3g} m/s{where}")

@@ -40,6 +40,8 @@ def parse() -> argparse.Namespace:
     what.add_argument("--force", type=numbers, help="X,Y,Z in N")
     what.add_argument("--case", type=Path, help="a case file")
     parser.add_argument("--moment", type=numbers, help="X,Y,Z in N m")
+    parser.add_argument("--up", type=numbers, help="X,Y,Z, for lift and the ground")
+    parser.add_argument("--clearance", type=float, help="metres down to a ground, square to up or z")
     for name in ("units", "fixed", "loaded", "material", "model"):
         parser.add_argument(f"--{name}", help="as in the filter's panel")
     parser.add_argument("--angles", type=numbers, default=[0.0], help="degrees to turn the wind or load by")
@@ -52,9 +54,10 @@ def parse() -> argparse.Namespace:
 
 def properties(options: argparse.Namespace) -> dict[str, Any]:
     """The filter's settings."""
-    names = ("units", "fixed", "loaded", "material", "model", "moment")
+    names = ("units", "fixed", "loaded", "material", "model", "moment", "up", "clearance")
     settings = {name.title(): getattr(options, name) for name in names if getattr(options, name)}
     settings |= {"TurnAxis": options.axis, "Extrapolate": int(options.extrapolate)}
+    settings |= {} if options.clearance is None else {"Ground": 1}
     if options.case:
         return settings | {"CaseFile": str(options.case)}
     physics, size = ("Wind", "Speed") if options.wind else ("Load", "Force")

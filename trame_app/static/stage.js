@@ -74,7 +74,7 @@
   // The part fills the unit ball, and z is up.
   const Stage = {
     components: { Layer },
-    props: ["points", "normals", "polys", "colours", "regions", "lines", "info", "number", "yaw", "pitch", "physics", "framed"],
+    props: ["points", "normals", "polys", "colours", "regions", "lines", "info", "number", "yaw", "pitch", "level", "physics", "framed"],
     setup(props) {
       const view = inject("view");
       view.renderer.setBackground(0, 0, 0, 0); // the page shows through
@@ -118,6 +118,7 @@
         const [towards, offset] = [axes()[2], add(unproject(event), props.info.anchor, -1)];
         const flat = add(offset, towards, -dot(offset, towards)).map((x) => x / (windy() ? -UPSTREAM : 0.7));
         const ball = add(flat, towards, side * Math.sqrt(Math.max(0, 1 - dot(flat, flat))));
+        if (props.level) ball[2] = 0;
         dragged.value = ball.map((x) => x / Math.hypot(...ball));
         trame.trigger("aim", [[...dragged.value]]);
       }
