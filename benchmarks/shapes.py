@@ -1,5 +1,7 @@
 """Closed shapes of any size, unlike those that the models learned from."""
 
+from pathlib import Path
+
 import numpy as np
 import pyvista as pv
 
@@ -22,3 +24,11 @@ def lump(points: int, seed: int) -> pv.PolyData:
         body.point_data[name] = (sign * place[:, 0] > 0.9).astype(np.uint8)
     body.field_data["length_unit"] = ["m"]
     return body
+
+
+def solved(points: int, cases: int, folder: Path) -> Path:
+    """A folder of results to learn from. Only their size matters, so they are predictions."""
+    (runs := folder / "runs").mkdir()
+    for seed in range(cases):
+        eq.predict(lump(points, seed), WIND).save(runs / f"{seed}.vtp")
+    return runs

@@ -8,14 +8,19 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def seconds(work: Callable[[T], object], inputs: Iterable[T], warm_up: int = 1) -> float:
-    """The median time over the inputs, less the first few."""
+def repeats(count: int) -> int:
+    """How often to time work on this many points."""
+    return 5 if count < 500_000 else 3 if count < 5_000_000 else 1
+
+
+def seconds(work: Callable[[T], object], inputs: Iterable[T]) -> float:
+    """The median time over the inputs."""
     times = []
     for value in inputs:
         began = time.perf_counter()
         work(value)
         times.append(time.perf_counter() - began)
-    return statistics.median(times[warm_up:])
+    return statistics.median(times)
 
 
 def show(title: str, ours: float, peer: float | None = None, name: str = "") -> None:

@@ -13,6 +13,7 @@ from .formats.packed import PACKED_TYPES as PACKED_TYPES
 from .formats.read import FILE_TYPES as FILE_TYPES
 from .formats.read import read as read
 from .generation import generate as generate
+from .geometry.refine import thinned as thinned
 from .geometry.streamlines import streamlines as streamlines
 from .load.condition import MATERIALS as MATERIALS
 from .load.condition import Load as Load

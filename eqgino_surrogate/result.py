@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
 
 from . import picture
 from .errors import InputError
@@ -22,6 +23,8 @@ from .judgement import Judgement
 from .learning.sample import DOUBT
 from .problem import Fields, Problem, Response
 from .threads import one_blas_thread
+
+XML_WRITERS = {".vtp": vtkXMLPolyDataWriter, ".vtu": vtkXMLUnstructuredGridWriter}
 
 
 class Result:
@@ -183,6 +186,14 @@ def write_mesh(mesh: pv.DataSet, path: Path) -> None:
     elif suffix == ".vtu":
         converted = mesh.cast_to_unstructured_grid()
     with atomic(path) as scratch, vtk_complaints() as complaints:
-        converted.save(scratch)
+        if suffix == ".vtk":
+            converted.save(scratch)
+        else:  # raw and lightly packed: twice as quick as PyVista's way, and smaller
+            writer = XML_WRITERS[suffix](
+                file_name=str(scratch), compression_level=1, encode_appended_data=False
+            )
+            writer.SetHeaderTypeToUInt64()
+            writer.SetInputData(converted)
+            writer.Write()
         if complaints.error_events:  # VTK reports a full disk here, and returns as if all were well
             raise OSError(f"Could not write {path}. Is the disk full?")

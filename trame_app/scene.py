@@ -27,12 +27,8 @@ class Shape:
     """A surface as it is drawn: thinned if it is huge, and with its creases sharp."""
 
     def __init__(self, surface: pv.PolyData) -> None:
-        self.count, rows, triangles = surface.n_points, np.arange(surface.n_points), surface.regular_faces
-        if len(triangles) > MAX_TRIANGLES:
-            cells = (surface.points - surface.points.min(0)) // np.sqrt(3 * surface.area / MAX_TRIANGLES)
-            _, rows, merged = np.unique(cells @ (1, 2.0**16, 2.0**32), return_index=True, return_inverse=True)
-            triangles = merged[triangles]
-            triangles = triangles[(triangles != np.roll(triangles, 1, 1)).all(1)]
+        self.count = surface.n_points
+        rows, triangles = eq.thinned(surface.points, surface.regular_faces, surface.area, MAX_TRIANGLES)
         self.thin = pv.PolyData.from_regular_faces(surface.points[rows], triangles)
         self.thin.point_data["row"] = rows
         self.mesh = self.thin.compute_normals(
@@ -83,9 +79,9 @@ class Panel:
         """A field's size at each drawn point, in the legend's unit."""
         if self.surface is None or self.summary is None or field not in self.surface.point_data:
             return None
-        values = np.asarray(self.surface.point_data[field])
+        values = np.asarray(self.surface.point_data[field])[self.shape.rows]
         values = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
-        return values[self.shape.rows] * eq.legend_of(field, self.summary)[1]
+        return values * eq.legend_of(field, self.summary)[1]
 
 
 def pack(values: NDArray, dtype: str = "<f4") -> bytes:

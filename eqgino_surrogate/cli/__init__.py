@@ -1,5 +1,7 @@
 """The `eqgino` command. Heavy modules load inside the commands, so that help and usage errors are quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -32,6 +34,9 @@ app.add_typer(setup.paraview, name="paraview")
 
 def main(arguments: list[str] | None = None) -> int:
     """Run the command line. Anything that a user can mend is one line on standard error."""
+    # Importing torch makes a million objects, and the collector would look at them often, and again at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         return (
             app(

@@ -16,13 +16,15 @@ from numpy.typing import NDArray
 
 from ..files import atomic
 from ..geometry.quadrature import unit
-from ..geometry.surface import lengths
+from ..geometry.refine import thinned
+from ..geometry.surface import Surface, lengths
 from ..picture import ACCENT, view_axes
 from ..problem import Problem
 from .evaluate import RANKED, Evaluation
 from .published import Run
 
 UNITS = {"drag": "N", "max_von_mises": "Pa", "max_displacement": "the files' unit"}
+MAX_TRIANGLES = 30_000  # in a picture
 
 
 def write_report(path: Path, evaluation: Evaluation, model: str, reopen: Callable[[Run], Any]) -> None:
@@ -76,6 +78,11 @@ def _case_picture(field: str, problem: Problem, sides: list[dict[str, NDArray]])
     ours, truth = (side[field].reshape(len(skin.points), -1) for side in sides)
     size = (lambda values: values[:, 0]) if ours.shape[1] == 1 else lengths
     panels = {"Solved": size(truth), "Predicted": size(ours), "Difference": lengths(ours - truth)}
+    rows, triangles = thinned(skin.points, skin.triangles, skin.areas.sum(), MAX_TRIANGLES)
+    skin, panels = (
+        Surface(skin.points[rows], triangles),
+        {title: values[rows] for title, values in panels.items()},
+    )
     front = np.flatnonzero(skin.normals @ view[2] > 0)
     front = front[np.argsort(skin.centroids[front] @ view[2])]
     light = 0.62 + 0.38 * skin.normals[front] @ unit(view[2:] + 0.4 * view[1])[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ def read_abaqus(path: Path) -> pv.UnstructuredGrid:
             if "NSET" in options:
                 deck.node_sets[options["NSET"]] += nodes
         elif keyword == "ELEMENT":
-            _add_elements(deck, options, [int(text) for row in rows for text in row if text], len(rows))
+            _add_elements(deck, options, list(map(int, filter(None, chain.from_iterable(rows)))), len(rows))
         elif keyword in ("NSET", "ELSET"):
             named = deck.node_sets if keyword == "NSET" else deck.element_sets
             for row in rows:
@@ -73,7 +74,9 @@ def _blocks(path: Path) -> Iterator[tuple[str, dict[str, str], list[list[str]]]]
     for line in map(str.strip, lines_of(path, INCLUDE)):
         if line.startswith("**") or not line:
             continue
-        words = [word.strip().strip('"') for word in line.split(",")]
+        words = line.split(",")
+        if " " in line or '"' in line or "\t" in line:
+            words = [word.strip().strip('"') for word in words]
         if line.startswith("*"):
             yield block
             pairs = (word.partition("=") for word in words[1:])
@@ -107,10 +110,12 @@ def _add_elements(deck: Deck, options: dict[str, str], numbers: list[int], rows:
     if not found or int(found[1]) not in kinds:
         deck.skipped[f"{name} elements"] += rows
         return
-    for number, *nodes in np.reshape(numbers, (-1, int(found[1]) + 1)).tolist():
-        deck.elements[number] = kinds[len(nodes)], nodes
-        if "ELSET" in options:
-            deck.element_sets[options["ELSET"]].append(number)
+    table, kind = np.reshape(numbers, (-1, int(found[1]) + 1)), kinds[int(found[1])]
+    deck.elements.update(
+        zip(keys := table[:, 0].tolist(), zip(repeat(kind), table[:, 1:].tolist()), strict=True)
+    )
+    if "ELSET" in options:
+        deck.element_sets[options["ELSET"]] += keys
 
 
 def _add_surface(deck: Deck, options: dict[str, str], rows: list[list[str]]) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 from re import Pattern
 
@@ -53,20 +54,24 @@ class Deck:
     def mesh(self, path: Path) -> pv.UnstructuredGrid:
         """The solids, or the shells if there are none, with each set as an array of ones and zeros."""
         check_points(len(self.nodes), path)
-        solid = {key: value for key, value in self.elements.items() if value[0] in SOLIDS.values()}
-        elements = solid or self.elements
+        solids = set(SOLIDS.values())
+        elements = {key: value for key, value in self.elements.items() if value[0] in solids} or self.elements
         skipped = self.skipped + Counter({"shell elements": len(self.elements) - len(elements)})
         if not elements:
             raise ValueError(
                 f"it holds no solid or shell elements{', only ' * bool(skipped)}{', '.join(skipped)}"
             )
-        rows = {key: row for row, key in enumerate(self.nodes)}
-        if lost := next((node for _, nodes in elements.values() for node in nodes if node not in rows), None):
-            raise ValueError(f"an element uses the node {lost}, which it lacks")
-        cells = [value for _, nodes in elements.values() for value in (len(nodes), *map(rows.get, nodes))]
-        kinds = [kind for kind, _ in elements.values()]
-        mesh = pv.UnstructuredGrid(cells, kinds, np.array(list(self.nodes.values()), float))
-        places = {key: row for row, key in enumerate(elements)}
+        rows, places = (dict(zip(keys, count(), strict=False)) for keys in (self.nodes, elements))
+        kinds, lists = zip(*elements.values(), strict=True)
+        try:
+            corners = np.fromiter(map(rows.__getitem__, chain.from_iterable(lists)), np.int64)
+        except KeyError as lost:
+            raise ValueError(f"an element uses the node {lost}, which it lacks") from None
+        sizes = np.fromiter(map(len, lists), np.int64)
+        cells = np.insert(corners, np.cumsum(sizes) - sizes, sizes)
+        mesh = pv.UnstructuredGrid(
+            cells, np.fromiter(kinds, np.uint8), np.array(list(self.nodes.values()), float)
+        )
         for sets, numbers, data in (
             (self.node_sets, rows, mesh.point_data),
             (self.element_sets, places, mesh.cell_data),
@@ -76,7 +81,7 @@ class Deck:
                     data.set_array(np.isin(np.arange(len(numbers)), found).astype(np.uint8), name)
             skipped += Counter({f"sets after the first {MAX_SETS}": len(sets) - MAX_SETS})
         if skipped:
-            mesh.field_data[NOTES_ARRAY] = [f"left out {count} {kind}" for kind, count in skipped.items()]
+            mesh.field_data[NOTES_ARRAY] = [f"left out {many} {kind}" for kind, many in skipped.items()]
         return mesh
 
 

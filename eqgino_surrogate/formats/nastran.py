@@ -12,6 +12,7 @@ from .deck import SHELLS, SOLIDS, Deck, lines_of
 from .limits import check_nesting, check_points
 
 INCLUDE = re.compile(r"\s*include\s+(.+)", re.IGNORECASE)
+BULK = re.compile(r"\s*begin\s+bulk\b", re.IGNORECASE)
 SOLID_CARDS = {"CTETRA": 4, "CPYRAM": 5, "CPYRA": 5, "CPENTA": 6, "CHEXA": 8}
 SHELL_CARDS = {"CTRIA3": 3, "CTRIAR": 3, "CTRIA6": 6, "CQUAD4": 4, "CQUADR": 4, "CQUAD8": 8}
 VTK_ORDER = {15: [*range(9), 12, 13, 14, 9, 10, 11], 20: [*range(12), *range(16, 20), *range(12, 16)]}
@@ -31,10 +32,8 @@ def read_nastran(path: Path) -> pv.UnstructuredGrid:
             kinds = SOLIDS if name in SOLID_CARDS else SHELLS
             if name in SOLID_CARDS and len(nodes) not in (10, 13, 15, 20):  # some middle nodes are left blank
                 nodes = nodes[: SOLID_CARDS[name]]
-            deck.elements[int(fields[0])] = (
-                kinds[len(nodes)],
-                [nodes[i] for i in VTK_ORDER.get(len(nodes), range(len(nodes)))],
-            )
+            order = VTK_ORDER.get(len(nodes))
+            deck.elements[int(fields[0])] = kinds[len(nodes)], [nodes[i] for i in order] if order else nodes
             deck.element_sets[f"PROPERTY_{fields[1]}"].append(int(fields[0]))
         elif name in ("CORD2R", "CORD2C", "CORD2S"):
             systems[int(fields[0])] = (
@@ -88,10 +87,8 @@ def read_nastran(path: Path) -> pv.UnstructuredGrid:
 
 def _cards(path: Path) -> Iterator[list[str]]:
     """Each card's name and fields, with its continuation lines joined on."""
-    lines = [line.split("$")[0].rstrip().expandtabs(8) for line in lines_of(path, INCLUDE)]
-    start = next(
-        (row + 1 for row, line in enumerate(lines) if line.upper().split()[:2] == ["BEGIN", "BULK"]), 0
-    )
+    lines = [line.partition("$")[0].rstrip().expandtabs(8) for line in lines_of(path, INCLUDE)]
+    start = next((row + 1 for row, line in enumerate(lines) if BULK.match(line)), 0)
     card: list[str] = []
     for line in filter(None, lines[start:]):
         if "," in line:
@@ -112,7 +109,7 @@ def _cards(path: Path) -> Iterator[list[str]]:
             card = [head.strip(" *").upper()]
             if card == ["ENDDATA"]:
                 return
-        card += [field.strip() for field in fields]
+        card += map(str.strip, fields)
     if start:
         raise ValueError("it is cut off before ENDDATA")
     if card:
@@ -121,7 +118,10 @@ def _cards(path: Path) -> Iterator[list[str]]:
 
 def _real(text: str) -> float:
     """Nastran may leave out an exponent's E, as in 1.5-3."""
-    return float(re.sub(r"(?<=[\d.])([+-])", r"E\1", text.upper().replace("D", "E")) or 0)
+    try:
+        return float(text)
+    except ValueError:
+        return float(re.sub(r"(?<=[\d.])([+-])", r"E\1", text.upper().replace("D", "E")) or 0)
 
 
 def _numbers(words: list[str], path: Path) -> list[int]:

@@ -1,5 +1,6 @@
 """Open a CAD or mesh file as a PyVista data set."""
 
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -66,7 +67,9 @@ def _read(path: Path) -> tuple[pv.DataSet, str | None]:
             f"Cannot read {path}: the known types are {', '.join((*FILE_TYPES, *PACKED_TYPES))}."
         )
     check_bytes(path.stat().st_size, path)
+    collecting = gc.isenabled()
     try:
+        gc.disable()  # it would go through a deck's millions of lists again and again
         check_links(path)
         if suffix in SCENE_TYPES:
             from .scenes import read_scene  # trimesh is slow to import
@@ -78,6 +81,9 @@ def _read(path: Path) -> tuple[pv.DataSet, str | None]:
     except (ValueError, LookupError, ArithmeticError, RuntimeError, SyntaxError) as error:
         cause = str(error).rstrip(".") if type(error) is ValueError else "it is cut off or damaged"
         raise InputError(f"{path} cannot be read: {cause}. Export or copy it again.") from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def as_data_set(geometry: Geometry) -> tuple[pv.DataSet, str]:

@@ -93,7 +93,7 @@ def merge(patches: Patches, size: float) -> Patches:
     keys = np.rint(patches.points / size) @ steps + np.rint(patches.normals / NORMAL_STEP) @ 3.0 ** np.arange(
         3
     )
-    keys = _ranks(keys.astype(np.int64))
+    keys = ranks(keys.astype(np.int64))
     areas = np.bincount(keys, patches.areas)
 
     def mean(vectors: NDArray) -> NDArray:
@@ -113,10 +113,10 @@ def enumerate_items(counts: NDArray) -> tuple[NDArray, NDArray]:
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
 
-def _ranks(keys: NDArray) -> NDArray:
+def ranks(keys: NDArray) -> NDArray:
     """Number the distinct integers from zero. Sorting them with their rows attached beats `np.unique`."""
     bits = len(keys).bit_length()
-    tagged, ranks = np.sort(keys << bits | np.arange(len(keys))), np.empty(len(keys), np.intp)
+    tagged, numbers = np.sort(keys << bits | np.arange(len(keys))), np.empty(len(keys), np.intp)
     ordered = tagged >> bits
-    ranks[tagged & (1 << bits) - 1] = np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)
-    return ranks
+    numbers[tagged & (1 << bits) - 1] = np.cumsum(np.diff(ordered, prepend=ordered[:1]) != 0)
+    return numbers

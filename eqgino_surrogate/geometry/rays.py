@@ -77,7 +77,15 @@ def crossings(points: NDArray, triangles: NDArray, spacing: float) -> tuple[NDAr
     A ray that slips through a hole in the surface is left out.
     """
     turn = np.array([[np.cos(ROLL), np.sin(ROLL)], [-np.sin(ROLL), np.cos(ROLL)]]) / spacing
-    u, v = (turn @ points[:, 1:].T - 0.5)[:, triangles.T]
+    seen = turn @ points[:, 1:].T - 0.5
+    cells = np.ceil(seen).astype(np.int32)
+
+    def reached(rows: slice) -> NDArray:  # most triangles of a dense mesh lie between the rays
+        a, b, c = (cells.take(corner, 1) for corner in triangles[rows].T)
+        return triangles[rows][((a != b) | (b != c)).all(0)]
+
+    triangles = np.concatenate(list(in_blocks(reached, len(triangles))))
+    u, v = seen[:, triangles.T]
     triangle, line, starts, ends = scan(u, v)
     first = np.ceil(starts).astype(int)
     cut, place = enumerate_items((np.ceil(ends).astype(int) - first).clip(0))

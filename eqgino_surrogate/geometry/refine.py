@@ -1,9 +1,11 @@
-"""Cut large triangles, so that a field can be drawn or stored on them."""
+"""Cut large triangles, or thin out small ones, so that a field can be drawn or stored on them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..recent import Recent
+from ..threads import in_blocks
+from .quadrature import ranks
 from .surface import Surface, lengths
 from .topology import edges
 
@@ -61,3 +63,23 @@ def refined(surface: Surface, size: float) -> tuple[Surface, NDArray]:
             triangles[rows] = np.c_[a, middle, c]
             parents = np.r_[parents, parents[rows]]
     return Surface(points, triangles), parents
+
+
+def thinned(points: NDArray, triangles: NDArray, area: float, most: int) -> tuple[NDArray, NDArray]:
+    """For a picture of about `most` triangles: the rows of the points to keep, and triangles on those."""
+    if len(triangles) <= most:
+        return np.arange(len(points)), triangles
+    cells = np.floor(np.subtract(points, points[0], order="F") / np.sqrt(3 * area / most)) @ (
+        1,
+        2.0**12,
+        2.0**24,
+    )
+    merged = ranks(cells.astype(np.int64))
+    rows = np.empty(merged.max() + 1, int)
+    rows[merged] = np.arange(len(merged))
+
+    def kept(block: slice) -> NDArray:
+        a, b, c = (corners := merged.take(triangles[block])).T
+        return corners[(a != b) & (b != c) & (c != a)]
+
+    return rows, np.concatenate(list(in_blocks(kept, len(triangles))))

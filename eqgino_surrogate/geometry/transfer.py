@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from .quadrature import split
-from .surface import Surface, lengths
+from .surface import Surface, Triangles, lengths
 
 CANDIDATES = 6
 CHUNK = 50_000
@@ -16,8 +16,13 @@ class Locator:
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
-        patches, self.owners = split(surface, 0.02 * surface.radius)
-        self.tree = KDTree(patches.points)
+        size = 0.02 * surface.radius
+        blocks = [
+            (cut.points, own + rows.start)
+            for rows, (cut, own) in surface.over_blocks(lambda b: split(b, size))
+        ]
+        points, self.owners = map(np.concatenate, zip(*blocks, strict=True))
+        self.tree = KDTree(points, balanced_tree=False, compact_nodes=False)
 
     def __call__(self, points: NDArray, normals: NDArray) -> tuple[NDArray, NDArray]:
         """For `(n, 3)` points with these normals: `(n,)` triangles, and `(n, 3)` weights of their corners."""
@@ -30,11 +35,12 @@ class Locator:
         surface = self.surface
         near = self.owners[self.tree.query(points, CANDIDATES)[1]]
         corners = surface.points[surface.triangles[near]] - points[:, None, None]
+        facing = Triangles(surface.points, surface.triangles[near.ravel()]).normals.reshape(*near.shape, 3)
         spans = np.cross(np.roll(corners, -1, 2), np.roll(corners, -2, 2))
-        weights = np.einsum("nkci,nki->nkc", spans, surface.normals[near]).clip(1e-300)
+        weights = np.einsum("nkci,nki->nkc", spans, facing).clip(1e-300)
         weights /= weights.sum(2, keepdims=True)
         gaps = lengths(np.einsum("nkc,nkci->nki", weights, corners))
-        opposed = -np.einsum("nki,ni->nk", surface.normals[near], normals).clip(max=0)
+        opposed = -np.einsum("nki,ni->nk", facing, normals).clip(max=0)
         best = np.arange(len(points)), (gaps + 0.05 * surface.radius * opposed).argmin(1)
         return near[best], weights[best]
 

@@ -14,12 +14,12 @@ from ..errors import InputError
 from ..geometry.frame import Frame, frame_along, own_frame
 from ..geometry.gaps import has_deep_slit
 from ..geometry.part import Part, make_part
-from ..geometry.quadrature import merge
+from ..geometry.quadrature import DENSE, merge
 from ..geometry.surface import Surface, lengths
 from ..geometry.transfer import Transfer
 from ..learning.sample import Sheet
 from ..network import Config
-from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, sheet_of
+from ..problem import FINE, Arrow, Describe, Fields, Problem, Response, Solution, sheet_of
 from ..solvers import calculix
 from ..values import figure
 from . import first_guess
@@ -94,6 +94,7 @@ class LoadProblem(Problem):
 
     def describe(self, config: Config, frame: Frame, sheet: Sheet) -> Describe:
         fixed, loaded = (zone.patches.in_frame(frame) for zone in (self.fixed, self.loaded))
+        fixed, loaded = (merge(one, FINE / 3) if len(one.areas) > DENSE else one for one in (fixed, loaded))
         ratio, device = self.material.poissons_ratio, sheet.points.device
         setting = Setting(
             sheet, sheet_of(fixed, device), sheet_of(loaded, device), ratio, frame.axes, self.cases

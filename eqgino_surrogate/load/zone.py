@@ -44,6 +44,9 @@ class Zone:
         size, near = PATCH_SIZE * skin.radius, np.arange(len(skin.triangles))
         if not self.volumes and not joined:
             near = np.flatnonzero(self.whole)
+        elif not joined:
+            close = skin.over_blocks(lambda block: self._within(block.centroids, block.side_lengths.max()))
+            near = np.flatnonzero(self.whole | np.concatenate([found for _, found in close]))
         for _ in range(3):
             patches, owners = split(Surface(skin.points, skin.triangles[near]), size)
             if joined:
@@ -83,7 +86,8 @@ class Zone:
     def triangles_of(self, surface: Surface) -> NDArray:
         """Which triangles of any tessellation of the part lie in it."""
         if surface is self.part.skin:
-            return self.whole | self._within(surface.centroids)
+            inside = surface.over_blocks(lambda block: self._within(block.centroids))
+            return self.whole | np.concatenate([found for _, found in inside])
         return self.covers(surface.centroids, surface.normals)
 
     def covers(self, points: NDArray, normals: NDArray) -> NDArray:
@@ -92,7 +96,8 @@ class Zone:
         if self.whole.any():
             corners, reach = skin.points[skin.triangles[self.whole]], 0.02 * skin.radius
             near = ((points > corners.min((0, 1)) - reach) & (points < corners.max((0, 1)) + reach)).all(1)
-            inside[near] |= self.whole[self.part.locate(points[near], normals[near])[0]]
+            if near.any():
+                inside[near] |= self.whole[self.part.locate(points[near], normals[near])[0]]
         return inside
 
     def _within(self, points: NDArray, slack: float = 0.0) -> NDArray:
