@@ -17,7 +17,9 @@ from eqgino_surrogate.solvers import programs
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 STORED = ROOT / "tests" / "stored" / "1"
-TINY = Config(resolution=8, channels=8, layers=1, radius=0.4, cutoff=3, head_width=16)
+TINY = Config(
+    resolution=8, channels=8, layers=1, radius=0.4, cutoff=3, head_width=16, streamwise=True, ground=True
+)
 WIND = eq.Wind((20, 4, -3))
 LOAD = eq.Load(eq.Box((0, -1, -1), (0, 1, 1)), eq.Box((1, -1, -1), (1, 1, 1)), (100, -300, 500), (40, 0, -25))
 BRACKET_LOAD = eq.Load("faces:11,12,13,14", "faces:23", (900, 400, 0))

@@ -27,7 +27,7 @@ from . import archive
 def noise() -> None:
     """Solve stored flows again on a grid rolled by 30 degrees. Each solution holds half of the squared gap."""
     roll, gaps = Rotation.from_euler("x", 30, degrees=True).as_matrix(), []
-    for path in sorted(archive.FOLDER.glob("*.npz"))[200:240:3]:
+    for path in sorted(archive.FOLDER.glob("wind-standard-*.npz"))[200:240:3]:
         problem, _, points, normals, fields = archive.unpack(path)
         frame, even = problem.frame, slice(-archive.EDGE_PROBES)
         body = Surface(frame.to_local(problem.surface.points) @ roll / 2, problem.surface.triangles)

@@ -1,6 +1,6 @@
 """Compare a model with solved cases."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from ..learning.device import pick_device
 from ..learning.model import load_model
 from ..learning.sample import mark_of
 from ..learning.task import NEARNESS
-from ..physics import problem_of
 from ..prediction import respond
 from ..problem import Problem
 from ..progress import progress_bar
@@ -134,13 +133,12 @@ def compare(
     run: Run, found: Folder, model: PathLike | None, device: str | None, every: bool
 ) -> tuple[Comparison, Problem, list[dict[str, NDArray]]] | None:
     """A case's errors, its problem, and the predicted and the true arrays; None if the model has learned it."""
-    solved = open_run(run, found.settings)
+    own = load_model(model, pick_device(device)) if model else None
+    solved = open_run(
+        run, found.settings, not own or not own.card.task.upright or NEARNESS in own.card.ranges
+    )
     problem = solved.problem
-    card = load_model(model or problem.bundled_model, pick_device(device)).card
-    if card.task.upright and NEARNESS not in card.ranges and problem.floor is not None:
-        # The model took its cases' ground for granted, knowing only which way is up.
-        free = replace(solved.condition, clearance=None)  # type: ignore[call-arg]
-        problem = problem_of(solved.mesh, problem.part, free, problem.unit)
+    card = (own or load_model(problem.bundled_model, pick_device(device))).card
     if not every and mark_of(run.name, problem.numbers) in card.training["marks"]:
         return None
     given = {name: value for name, value in solved.notes.items() if name in card.task.parameters}

@@ -39,8 +39,11 @@ class Solved:
     notes: dict[str, Any]  # all that the settings, the file and the table say of it
 
 
-def open_run(run: Run, settings: Settings) -> Solved:
-    """Read a case. The table's row comes before the file's field data, and that before the settings."""
+def open_run(run: Run, settings: Settings, ground: bool = True) -> Solved:
+    """Read a case. The table's row comes before the file's field data, and that before the settings.
+
+    Without `ground`, for a network that has no such input, a case's ground is taken for granted.
+    """
     mesh = run.opener() if run.opener else open_result(run.files[0], settings.blocks)
     stored = {column_name(name): np.ravel(values).tolist() for name, values in mesh.field_data.items()}
     stored = {name: values[0] if len(values) == 1 else values for name, values in stored.items()}
@@ -53,6 +56,8 @@ def open_run(run: Run, settings: Settings) -> Solved:
     condition, unit = _condition(notes, run.name), unit_of(mesh, settings.units, run.name)
     if isinstance(condition, Wind) and "ground" in notes and condition.clearance is None:
         condition = _over_ground(condition, mesh.points * METRES[unit], notes["ground"], run.name)
+    if isinstance(condition, Wind) and not ground:
+        condition = replace(condition, clearance=None)
     physics = "wind" if isinstance(condition, Wind) else "load"
     arrays, targets = {}, []
     for name, source in _sources(mesh, settings, physics, run.name).items():

@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
 from ..files import PathLike, writable
+from ..learning.checkpoint import unfinished_format_1
 from ..learning.course import split, train_on
 from ..learning.device import pick_device
 from ..learning.fit import Plan
@@ -24,6 +23,7 @@ from .published import Run
 from .solved import open_run
 
 DEFAULT_EPOCHS = 50
+PREPARATION = 2  # raise it when one network's prepared cases change; runs that were stopped then start again
 
 
 def train(
@@ -62,6 +62,8 @@ def train(
         scan(folder, units, config),
         target.with_suffix(".training"),
     )
+    if not start and preset == "default" and unfinished_format_1(work):
+        network = Config()  # the default with which that run began
     cases, task = prepare_folder(found, network, work / "cases", skip_bad)
     if unknown := set(hold_out) - {case.family for case in cases}:
         raise InputError(f"No case in {folder} is of the family {', '.join(sorted(unknown))}.")
@@ -102,16 +104,15 @@ def prepare_folder(
 
 
 def prepare_run(run: Run, found: Folder, config: Config, cache: Path) -> Case:
-    """A case, prepared again only if its files, its settings, the network or the package have changed."""
+    """A case, prepared again only if its files, its settings, the network or `PREPARATION` have changed."""
     files = [file for path in run.files for file in _belonging(path)]
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    key = version("eqgino-surrogate"), run.name, sorted(run.row.items()), stamps, found.settings, config
+    key = PREPARATION, run.name, sorted(run.row.items()), stamps, found.settings, config
     path = cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.safetensors"
     if path.exists():
         return Case.open(path)
-    solved = open_run(run, found.settings)
+    solved = open_run(run, found.settings, config.ground)
     problem, task = solved.problem, solved.task
-    task = replace(task, upright=task.upright or (problem.floor is not None and not config.ground))
     sample = prepare_at_points(problem, config, task, problem.dimensionless(solved.arrays, task.targets))
     labels = {key: str(solved.notes[key]) for key in ("family", "fidelity") if key in solved.notes}
     cache.mkdir(parents=True, exist_ok=True)

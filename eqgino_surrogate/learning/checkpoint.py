@@ -1,6 +1,7 @@
 """The state of a training run in one safetensors file, so that a kill costs one epoch at most."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from torch import Tensor
 from ..errors import InputError
 from ..files import atomic
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass
@@ -62,3 +63,13 @@ def load_checkpoint(path: Path) -> tuple[Standing, dict[str, dict[str, Tensor]]]
         return Standing(**json.loads(header["standing"])), groups
     except (SafetensorError, KeyError, TypeError) as error:
         raise InputError(f"The checkpoint {path} is damaged. Delete it to train from the start.") from error
+
+
+def unfinished_format_1(folder: Path) -> Path | None:
+    """The newest checkpoint of format 1 that stopped partway. Its name is a digest that no longer matches."""
+    for path in sorted(folder.glob("checkpoint-*.safetensors"), key=lambda path: -path.stat().st_mtime):
+        with suppress(SafetensorError), safe_open(path, "pt") as file:
+            header = file.metadata()
+            if header["format_version"] == "1" and json.loads(header["standing"])["progress"] < 1:
+                return path
+    return None

@@ -18,8 +18,9 @@ from torch.utils.data import DataLoader
 
 from ..errors import InputError
 from ..network import EqGINO
-from .checkpoint import Standing, load_checkpoint, save_checkpoint
+from .checkpoint import Standing, load_checkpoint, save_checkpoint, unfinished_format_1
 from .lessons import Lessons
+from .optimizer import Optimizer
 from .sample import DOUBT, Case, Sample, combined, relative_error, von_mises
 from .task import STANDARD
 
@@ -81,9 +82,7 @@ class Learner(lightning.LightningModule):
         self.network, self.cases, self.plan = network, cases, plan
         self.standing, self.checkpoint, self.report = standing, checkpoint, report
         self.best: dict[str, Tensor] = {}
-        self.optimizer = torch.optim.AdamW(
-            network.parameters(), plan.learning_rate, (0.9, 0.99), weight_decay=plan.weight_decay, fused=True
-        )
+        self.optimizer = Optimizer(network, plan.learning_rate, plan.weight_decay)
 
     def configure_optimizers(self) -> Any:
         return self.optimizer
@@ -186,8 +185,11 @@ def fit(
         digest.update(value.numpy().tobytes())
     run = digest.hexdigest()[:12]
     learner = Learner(network, learn, plan, Standing(run), folder / f"checkpoint-{run}.safetensors", report)
-    if learner.checkpoint.exists():
-        learner.standing, states = load_checkpoint(learner.checkpoint)
+    earlier = unfinished_format_1(folder)
+    if earlier and not _began_as(network, load_checkpoint(earlier)[1]["network"]):
+        earlier = None
+    if last := learner.checkpoint if learner.checkpoint.exists() else earlier:
+        learner.standing, states = load_checkpoint(last)
         network.load_state_dict(states.pop("network"))
         learner.best = states.pop("best")
         moments = {int(number): state for number, state in states.items()}
@@ -205,7 +207,7 @@ def fit(
             num_nodes=plan.nodes,
             strategy="ddp" if plan.devices * plan.nodes > 1 else "auto",
             precision=precision,
-            max_epochs=plan.epochs - learner.standing.epochs if plan.epochs else -1,
+            max_epochs=max(plan.epochs - learner.standing.epochs, 0) if plan.epochs else -1,
             logger=LOGGERS[plan.log](folder, name="logs"),
             num_sanity_val_steps=0,
             enable_checkpointing=False,
@@ -216,4 +218,14 @@ def fit(
             checks: Any = DataLoader(validate, batch_size=None, collate_fn=Case.sample) if validate else None  # type: ignore[arg-type]
             trainer.fit(learner, val_dataloaders=checks)
     network.cpu().eval().load_state_dict(learner.best)
+    if earlier and trainer.is_global_zero:
+        earlier.unlink()  # the finished run has taken its place
     return learner.standing if trainer.is_global_zero else None
+
+
+def _began_as(network: EqGINO, state: dict[str, Tensor]) -> bool:
+    """Whether a stored network has this one's sizes, and was scaled for the same cases."""
+    shapes = [{name: value.shape for name, value in side.items()} for side in (state, network.state_dict())]
+    if shapes[0] != shapes[1]:
+        return False
+    return bool(((state["feature_mean"] - network.feature_mean).abs() < 0.02 * network.feature_scale).all())

@@ -17,7 +17,7 @@ from ..files import PathLike, atomic, existing
 from ..network import Config, EqGINO
 from .task import Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parents[1] / "models"
 
 

@@ -42,8 +42,6 @@ class Config:
                 raise InputError(f"The network's {name} is {getattr(self, name)}; use {low} to {high}.")
         if self.channels % self.groups:
             raise InputError(f"{self.groups} groups do not divide {self.channels} channels.")
-        if self.streamwise and self.channels % 8:
-            raise InputError(f"Streamwise layers take channels in eights, not {self.channels}.")
         if not 0.9 <= self.radius * self.resolution / (2 * self.extent) <= 4:
             raise InputError(f"The network's radius, {self.radius}, must span 0.9 to 4 grid cells.")
         if (self.first_guess or self.streamwise or self.ground) and not self.frame:

@@ -32,14 +32,25 @@ class SpectralConvolution(nn.Module):
     """Eq. 7 with W(Rk) = W(k) (Eq. 11), in `groups` blocks (Remark 2).
 
     `weight[o, g]` is the block `g`, inputs by outputs, of the orbit with the `o`-th smallest |k|.
+
+    Such a kernel is the same in every direction, so it cannot tell a wake from what lies ahead of a body.
+    If `streamwise`, each channel is first carried along x by a kernel of its own. That is still the same
+    under a roll about x, and under the mirrors that keep x.
     """
 
     rows: Tensor
     places: Tensor
     row_orbits: Tensor
+    opposites: Tensor
 
     def __init__(
-        self, resolution: int, channels: int, groups: int, cutoff: int | None, round_orbits: bool
+        self,
+        resolution: int,
+        channels: int,
+        groups: int,
+        cutoff: int | None,
+        round_orbits: bool,
+        streamwise: bool = False,
     ) -> None:
         super().__init__()
         self.basis, waves = fourier_basis(resolution, cutoff)
@@ -61,12 +72,22 @@ class SpectralConvolution(nn.Module):
         self.register_buffer("row_orbits", torch.repeat_interleave(row_counts), persistent=False)
         block = channels // groups
         self.weight = nn.Parameter(torch.randn(len(sizes), groups, block, block) * block**-0.5)
+        self.carry = None
+        if streamwise:  # to begin with, tails of all lengths up and down x: 1 / (1 + i k length)
+            lags = waves[:, None] * torch.linspace(-1, 1, channels).pow(3) * 1.5
+            self.carry = nn.Parameter(torch.stack([torch.ones_like(lags), lags]) / (1 + lags**2).sqrt())
+            self.register_buffer(
+                "opposites", (waves[:, None] + waves).remainder(resolution).argmin(1), persistent=False
+            )
 
     def forward(self, field: Tensor) -> Tensor:
         """Convolve a periodic `(..., K, K, K, c)` field."""
         self.basis = self.basis.to(field.device)  # kept in float64, whatever the module is cast to
         basis = self.basis.to(field.dtype)
         spectrum = along_axes(basis, basis, basis, field)
+        if self.carry is not None:  # in Hartley's waves, a kernel's odd part joins k to -k
+            even, odd = self.carry[:, :, None, None].to(spectrum.dtype)
+            spectrum = torch.addcmul(even * spectrum, odd, spectrum.index_select(-4, self.opposites))
         _, groups, block, _ = self.weight.shape
         rows = spectrum.flatten(-4, -2).index_select(-2, self.rows)
         rows = rows.unflatten(-1, (groups, block)).unflatten(-3, (-1, self.row_length))
@@ -76,7 +97,7 @@ class SpectralConvolution(nn.Module):
 
 
 class FourierLayer(nn.Module):
-    """Eq. 8: sigma(S v + L v), with GELU for sigma."""
+    """Eq. 8: sigma(S v + L v), with GELU for sigma. Where the convolution is streamwise, that is added to v."""
 
     def __init__(self, convolution: SpectralConvolution, channels: int) -> None:
         super().__init__()
@@ -85,35 +106,8 @@ class FourierLayer(nn.Module):
 
     def forward(self, field: Tensor) -> Tensor:
         """Update a `(..., K, K, K, c)` field."""
-        return gelu(self.skip(field) + self.convolution(field))
-
-
-class StreamwiseLayer(FourierLayer):
-    """Eq. 8 as a correction to v, with groups of channels carried up and down x, each by its own kernel.
-
-    A kernel that is the same in every direction cannot tell a wake from what lies ahead of a body. This one
-    is still the same under a roll about x and under mirrors that keep x.
-    """
-
-    lags: Tensor
-    KERNELS = 8
-
-    def __init__(self, convolution: SpectralConvolution, channels: int, resolution: int) -> None:
-        super().__init__(convolution, channels)
-        line = torch.arange(resolution)
-        self.register_buffer("lags", line[:, None] - line + resolution - 1, persistent=False)
-        lag = torch.arange(1.0 - resolution, resolution)
-        reaches = torch.tensor([0.7, -0.7, 1.5, -1.5, 3, -3, 6, 12])[:, None]
-        self.kernels = nn.Parameter((-lag / reaches).exp() * (lag * reaches > 0) / reaches.abs() ** 0.5)
-        self.carried = nn.Linear(channels, channels, bias=False)
-        self.back = nn.Linear(channels, channels)
-
-    def forward(self, field: Tensor) -> Tensor:
-        """Update a `(..., K, K, K, c)` field."""
-        lines = field.flatten(-3, -2).unflatten(-1, (self.KERNELS, -1)).movedim((-2, -4), (0, 1))
-        carried = (self.kernels[:, self.lags] @ lines.flatten(2)).view(lines.shape).movedim((0, 1), (-2, -4))
-        mixed = self.skip(field) + self.convolution(field) + self.carried(carried.reshape(field.shape))
-        return field + self.back(gelu(mixed))
+        update = gelu(self.skip(field) + self.convolution(field))
+        return update if self.convolution.carry is None else field.to(update.dtype) + update
 
 
 class EqFNO(nn.Sequential):
@@ -135,9 +129,5 @@ class EqFNO(nn.Sequential):
     ) -> None:
         super().__init__()
         for _ in range(layers):
-            convolution = SpectralConvolution(resolution, channels, groups, cutoff, round_orbits)
-            self.append(
-                StreamwiseLayer(convolution, channels, resolution)
-                if streamwise
-                else FourierLayer(convolution, channels)
-            )
+            convolution = SpectralConvolution(resolution, channels, groups, cutoff, round_orbits, streamwise)
+            self.append(FourierLayer(convolution, channels))

@@ -22,9 +22,7 @@ SHAPE_SCALES = (0.025, 0.06, 0.15)
 SHADOW_LENGTHS = (0.25, 1.5)
 GROUND_REACHES = (0.08, 0.4)
 LOOK_BACK = (0.05, 0.14)  # upstream, on the first two shape scales
-STAND_OFF = float(
-    __import__("os").environ.get("OFF", 0.06)
-)  # from the surface to where the latent grid is met, so that a thin wall has two sides
+STAND_OFF = 0.06  # from the surface to where the latent grid is met, so that a thin wall has two sides
 
 
 def dot(a: Tensor, b: Tensor) -> Tensor:

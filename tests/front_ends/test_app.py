@@ -125,6 +125,24 @@ def test_a_wind_on_an_uploaded_stl_and_a_second_session_that_stays_apart(served,
     expect(page.locator("[data-key=drag] b")).to_have_text(eq.figure(case.predict().summary["drag"]))
 
 
+def test_a_ground_is_drawn_and_keeps_the_wind_level(page, van, tmp_path):
+    enter(page, "Z", 9)
+    before = canvas(page, tmp_path / "a.png")
+    with answered(page):
+        page.get_by_label("Ground", exact=True).check()
+    enter(page, "Clearance", 0.4)
+    truth = eq.predict(
+        van, wind := eq.Case.load(download(page, "Case file (JSON)", tmp_path / "a.json")).condition
+    )
+    assert (wind.velocity[2], wind.up, wind.clearance) == (0, (0, 0, 1), 0.4)
+    assert card(page, "lift") == eq.figure(truth.summary["lift"])
+    grey = [
+        (np.abs(image - (0.83, 0.86, 0.9)).max(2) < 0.01).mean()
+        for image in (before, canvas(page, tmp_path / "b.png"))
+    ]
+    assert grey[1] > grey[0] + 0.05
+
+
 def test_a_load_on_the_clicked_faces_of_a_step_file(page, bracket, tmp_path):
     upload(page, shutil.copy(eq.example("bracket"), tmp_path / "mine.STEP"))
     with answered(page):

@@ -50,6 +50,10 @@ SaveData("load.vtp", pulled)
 SaveData("warped.vtp", WarpByVector(Input=pulled, ScaleFactor=1000))
 SaveData("marks.vtp", OutputPort(pulled, 2))
 
+grounded = EqGINOPredict(Input=part, Ground=1, Clearance=0.1, Turn=90, TurnAxis=[1, 0, 0], **wind)
+SaveData("ground.vtp", grounded)
+SaveData("ground marks.vtp", OutputPort(grounded, 2))
+
 SaveData("fine.vtp", EqGINOPredict(Input=part, RefineFaces=1, **wind))
 
 picked = EqGINOPredict(registrationName="picked", Input=part, FixedFrom="Picked points", FixedPoints=[0, 0, 0], **load)
@@ -113,6 +117,12 @@ def test_every_kind_of_input_and_region_gives_the_python_apis_fields(session):
     assert found["row"]["drag [N]"] == pytest.approx(blown.summary["drag"], rel=1e-4)
     assert found["colour"] == "pressure" and pv.read(folder / "wind.vtp")["fixed"].any()
     assert not found["undocumented"] and found["materials"] == [*eq.MATERIALS, "custom"]
+
+    assert_equal(
+        folder / "ground.vtp", eq.predict(arm(), eq.Wind((0, 20, 0), up=(0, 0, 1), clearance=0.1), "m")
+    )
+    marks = pv.read(folder / "ground marks.vtp")
+    assert marks.extract_cells(marks["mark"] == 3).points[:, 2] == pytest.approx(-0.17, abs=1e-5)
 
     for name in ("load.vtp", "picked.vtp"):
         assert_equal(folder / name, pulled := eq.predict(arm(), PULL, "m"))

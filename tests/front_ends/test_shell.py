@@ -59,6 +59,9 @@ def test_predict_writes_the_fields_a_picture_and_the_summary():
         (f"arm.stl {BLOW} --device tpu", "no device"),
         (f"arm.stl {BLOW} --save-case nowhere/a.json", "does not exist"),
         ("arm.stl --units mm --wind 6,0,19", "Reynolds"),
+        (f"arm.stl {BLOW} --clearance 0", "Give up too"),
+        (f"arm.stl {BLOW} --up 0,0,1 --clearance 0", "must be level"),
+        (f"arm.stl {BLOW} --up 0,1,0 --clearance -1", "0 m or more"),
         ("arm.stl --density air", "--help"),
     ],
 )
@@ -129,6 +132,18 @@ def test_a_sweep_goes_past_a_bad_file_and_redoes_only_what_changed(shell):
     assert float(rows_of("out/results.csv")[1]["drag [N]"]) > 3 * truth
 
 
+def test_a_sweep_over_a_ground_makes_its_table_alone(shell):
+    command = (
+        "sweep arm.stl -o out --units m --wind 20,0,0 --up 0,1,0 --clearance 0.05 --angles 0,90 --no-fields"
+    )
+    assert shell(*command.split())[0] == 0 and not list(Path("out").glob("*.vtp"))
+    truth = eq.predict("arm.stl", eq.Wind((0, 0, -20), up=(0, 1, 0), clearance=0.05), "m").summary
+    row = rows_of("out/results.csv")[1]
+    assert [float(row[f"{name} [N]"]) for name in ("drag", "lift")] == pytest.approx(
+        [truth["drag"], truth["lift"]], rel=1e-3
+    )
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, eqgino_surrogate.cli as c; c.main(['--help']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode == 0
@@ -145,3 +160,6 @@ def test_the_apps_widgets_hold_any_wind_of_a_case_file():
     again = inputs.case_of(inputs.QUESTION | inputs.values_of(eq.Case(wind))[0], design, {}).condition
     assert again.velocity == pytest.approx(wind.velocity) and again.density == 1.1
     assert again.up == pytest.approx(np.divide(wind.up, 17**0.5))
+    wind = eq.Wind((3, -20, 5), up=(0, 1, 4), clearance=0.25)
+    again = inputs.case_of(inputs.QUESTION | inputs.values_of(eq.Case(wind))[0], design, {}).condition
+    assert again.velocity == pytest.approx(wind.velocity) and again.clearance == 0.25

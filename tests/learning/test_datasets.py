@@ -55,7 +55,8 @@ def lines(values, form):
 @pytest.mark.parametrize(("name", "count"), [("ahmedml", 7), ("shapenet_car", 11)])
 def test_published_sets_train_as_they_lie(name, count):
     card = eq.train(shared(name), "m.safetensors", epochs=25, preset=TINY, learning_rate=0.01)
-    assert card.training["cases"] + card.test["cases"] == count and card.task.upright
+    assert card.training["cases"] + card.test["cases"] == count
+    assert card.ranges["nearness of the ground"][0] > 0.7
     assert card.test["errors"]["pressure"] < 0.4
 
 

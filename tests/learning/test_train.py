@@ -13,9 +13,10 @@ import pyvista as pv
 from helpers import LOAD, TINY, arm, damaged, error, moved, needs_calculix, rotation, toy_flows
 
 import eqgino_surrogate as eq
-from eqgino_surrogate.learning import checkpoint
+from eqgino_surrogate.learning import checkpoint, fit
 from eqgino_surrogate.learning.device import pick_device
 from eqgino_surrogate.learning.model import load_model
+from eqgino_surrogate.network import Config
 
 QUICK = {"preset": TINY, "learning_rate": 0.01}
 BLOW = eq.Wind((10, 0, 0))
@@ -103,6 +104,45 @@ eq.train("runs", "m.safetensors", "m", 6, preset={TINY!r}, learning_rate=0.01)
     assert eq.train("runs", "m.safetensors", "m", 6, **QUICK).training["epochs"] == 6
     (log,) = (path for path in Path("m.training").rglob("metrics.csv") if path.stat().st_mtime > began)
     assert log.read_text().count("\n") == 1 + 3
+
+
+def test_a_run_that_the_first_format_left_unfinished_goes_on(monkeypatch):
+    whole = fit.save_checkpoint
+
+    def stop_after_two(path, standing, *state):
+        whole(path.with_name("checkpoint-0123.safetensors"), standing, *state)
+        if standing.epochs == 2:
+            raise InterruptedError
+
+    with monkeypatch.context() as then, pytest.raises(InterruptedError):
+        then.setattr(checkpoint, "FORMAT_VERSION", 1)
+        then.setattr(fit, "save_checkpoint", stop_after_two)
+        eq.train("runs", "m.safetensors", "m", 3, preset=Config())
+    assert eq.train("runs", "m.safetensors", "m", 3).training["epochs"] == 3
+    assert Path("m.training/logs/version_1/metrics.csv").read_text().count("\n") == 1 + 1
+    assert not Path("m.training/checkpoint-0123.safetensors").exists()
+
+
+def test_of_two_mesh_levels_the_finer_is_predicted():
+    def coarsen(mesh, number):
+        mesh.field_data["fidelity"] = ["standard" if number % 3 else "fine"]
+        mesh["pressure"] *= 0.6 if number % 3 else 1
+
+    toy_flows(Path("runs"), 12)
+    edit(coarsen)
+    eq.train("runs", "m.safetensors", "m", 60, batch=3, **QUICK)
+    coarse = pv.read("runs/case4.vtp")
+    ours = eq.predict(coarse, BLOW, "m", "m.safetensors", extrapolate=True).mesh["pressure"]
+    assert error(ours, coarse["pressure"] / 0.6) < 0.15
+
+
+def test_a_model_that_learned_one_clearance_asks_for_it():
+    Path("runs/eqgino.toml").write_text("[conditions]\nup = [0, 0, 1]\nground = -0.9\n")
+    eq.train("runs", "m.safetensors", "m", 1, **QUICK)
+    with pytest.raises(eq.OutOfRangeError, match=r"needs a ground at a clearance of 0.0\d+ to 0.[12]"):
+        eq.predict("runs/case2.vtp", BLOW, "m", "m.safetensors")
+    Path("runs/eqgino.toml").write_text("[conditions]\nup = [0, 0, 1]\nground = 0\n")
+    assert "below its ground" in eq.check("runs", "m").bad["case0.vtp"]
 
 
 def test_two_processes_share_the_work():

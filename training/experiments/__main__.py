@@ -24,8 +24,13 @@ from eqgino_surrogate.network import PRESETS, Config
 from .data import LEARN, POINTS, PROTOCOLS, examples
 from .models import Model
 
-DEFAULT, STAR = PRESETS["default"], PRESETS["paper-star"]
-COMPARED: dict[str, Config | str] = {**PRESETS, "GINO": "GINO", "Transolver": "Transolver"}
+DEFAULT, STAR = Config(), PRESETS["paper-star"]  # with the paper's Fourier layers, and no ground
+COMPARED: dict[str, Config | str] = {
+    **PRESETS,
+    "default": DEFAULT,
+    "GINO": "GINO",
+    "Transolver": "Transolver",
+}
 ADDITIONS = {
     "default, no first guess": replace(DEFAULT, first_guess=False),
     "default, no first guess or frame": replace(DEFAULT, first_guess=False, frame=False),

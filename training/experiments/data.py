@@ -64,7 +64,7 @@ def examples(physics: str, runs: Path) -> list[Example]:
     """Those to learn from, then those to test on. `runs` is where parts are solved."""
     found, rng = [], np.random.default_rng(0)
     if physics == "wind":
-        for path in sorted(archive.FOLDER.glob("*.npz"))[: LEARN + TEST]:
+        for path in sorted(archive.FOLDER.glob("wind-standard-*.npz"))[: LEARN + TEST]:
             problem, _, points, normals, fields = archive.unpack(path)
             rows = rng.permutation(archive.PROBES - archive.EDGE_PROBES)[:POINTS]
             found.append(
