@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -29,9 +30,9 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def app(*arguments: str, **popen: Any) -> Iterator[str]:
+def app(*arguments: str, python: str | Path = sys.executable, **popen: Any) -> Iterator[str]:
     """Run `eqgino app`, and give the address that it prints."""
-    command = [sys.executable, "-m", "eqgino_surrogate", "app", "--no-browser", *arguments]
+    command = [str(python), "-m", "eqgino_surrogate", "app", "--no-browser", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen) as process:
         try:
             assert process.stdout

@@ -84,7 +84,9 @@ class Result:
         first, *rest = parts = [piece.triangulate() for piece in pieces.values()]
         marks = first.append_polydata(*rest)
         marks.clear_data()
-        marks.cell_data.set_array(np.repeat(np.uint8(list(pieces)), [part.n_cells for part in parts]), "mark")
+        marks.cell_data.set_array(
+            np.repeat(np.array(list(pieces), np.uint8), [part.n_cells for part in parts]), "mark"
+        )
         return marks
 
     def save(self, path: PathLike) -> None:

@@ -27,6 +27,7 @@ BRACKET_LOAD = eq.Load("faces:11,12,13,14", "faces:23", (900, 400, 0))
 needs_openfoam = pytest.mark.skipif(not programs.find("simpleFoam"), reason="run: eqgino install-solvers")
 needs_calculix = pytest.mark.skipif(not programs.find("ccx"), reason="run: eqgino install-solvers")
 needs_paraview = pytest.mark.skipif(not shutil.which("pvpython"), reason="pvpython is not on PATH")
+needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
 
 

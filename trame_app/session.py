@@ -292,7 +292,7 @@ class Session:
                     self.shapes[design],
                     design.name,
                     result and surface,
-                    result and result.summary,
+                    result.summary if result else None,
                     note=note,
                 )
             )

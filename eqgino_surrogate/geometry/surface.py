@@ -143,7 +143,7 @@ class Surface(Triangles):
     def _moments(self) -> tuple[NDArray, NDArray, NDArray]:
         centre, noise = self.centre, (1e-5 * self.radius) ** 2
 
-        def measure(block: Triangles) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+        def measure(block: Triangles) -> tuple[Any, ...]:
             areas, squares, corners = block.areas, block.side_squares, block.corners - centre[:, None]
             middles = corners.sum(0)
             second = sum((offsets * areas) @ offsets.T for offsets in (*corners, middles)) / 12

@@ -18,7 +18,18 @@ SPEED = 20.0
 GROUNDED = FAMILIES | {name: getattr(grounded, name) for name in ("car", "coach", "house", "tower")}
 VEHICLES = ("car", "coach", "vehicle", "slantback", "pod")
 BUILDINGS = ("house", "tower", "building")
-GROUND_ROTA = (*VEHICLES, *BUILDINGS, "car", "coach", "box", "car", "coach", "house", "vehicle", "assembly")
+GROUND_ROTA: tuple[str, ...] = (
+    *VEHICLES,
+    *BUILDINGS,
+    "car",
+    "coach",
+    "box",
+    "car",
+    "coach",
+    "house",
+    "vehicle",
+    "assembly",
+)
 GROUND_ROTA += ("ovoid", "drum", "convoy", "wing")
 
 

@@ -58,7 +58,7 @@ class WindFeatures:
             if config.ground
         ]
         if flows:
-            self.potential, self.oseen, self.shadows = *flows, _shadows(*body)
+            (self.potential, self.oseen), self.shadows = flows, _shadows(*body)
 
     def __call__(self, points: Tensor, normals: Tensor) -> Queries:
         """Describe `(n, 3)` points with their normals."""

@@ -19,7 +19,7 @@ from ..learning.sample import Sheet
 from ..learning.task import NEARNESS
 from ..network import Config
 from ..problem import Arrow, Describe, Fields, Problem, Response, Solution, tensor
-from ..solvers.openfoam import FIDELITIES, solve_flow
+from ..solvers.openfoam import FIDELITIES, Mesh, solve_flow
 from ..values import figure
 from .condition import Wind
 from .features import WindFeatures
@@ -51,7 +51,7 @@ class WindProblem(Problem):
 
     @cached_property
     def frame(self) -> Frame:
-        if self.wind.clearance is None:
+        if self.wind.clearance is None or self.up is None:
             return frame_along(self.surface, self.direction)
         side = unit(np.cross([self.up], self.direction))[0]
         axes = np.array([np.cross(side, self.up), side, self.up])
@@ -91,11 +91,15 @@ class WindProblem(Problem):
         return WindFeatures(config, sheet, direction, self.reynolds, axes, self.ground)
 
     def solve(self, fidelity: str) -> Solution:
+        return self.solve_on(FIDELITIES[fidelity])
+
+    def solve_on(self, mesh: Mesh) -> Solution:
+        """Run OpenFOAM on a mesh of any fineness."""
         frame, ground = self.frame, self.ground
         body = Surface(frame.to_local(self.surface.points) / 2, self.surface.triangles)
         # A standing body is sunk a little: faces that lie in the tunnel's floor cannot be meshed.
         floor = -np.inf if ground is None else (ground.level + SOLE * (ground.gap == 0)) / 2
-        wall = solve_flow(body.mesh().remove_unused_points(), self.reynolds, FIDELITIES[fidelity], floor)
+        wall = solve_flow(body.mesh().remove_unused_points(), self.reynolds, mesh, floor)
         values = {
             "pressure": wall.point_data["pressure"][:, None, None],
             "wall_shear_stress": (wall.point_data["wall_shear_stress"] @ frame.axes)[:, None],
@@ -149,7 +153,7 @@ class WindProblem(Problem):
         pulls = friction - spread["pressure"][:, None] * patches.normals * areas
         force, centre = pulls.sum(0), self.frame.centre
         shadow = projected_area(self.surface, self.frame.axes, self.part.closed) * self.metres**2
-        peaks = {}
+        peaks: dict[str, Any] = {}
         if arrays:
             pressures = np.r_[arrays["pressure"], spread["pressure"]]
             for name, row in (("min_pressure", pressures.argmin()), ("max_pressure", pressures.argmax())):

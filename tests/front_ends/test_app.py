@@ -9,14 +9,14 @@ import urllib.request
 import numpy as np
 import pytest
 import pyvista as pv
-from helpers import STORED, arm, box, error, needs_calculix
+from helpers import STORED, arm, box, error, needs_calculix, needs_chromium
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
 import eqgino_surrogate as eq
 from benchmarks.browser import answered, app, chromium, state, visit
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+pytestmark = needs_chromium
 expect.set_options(timeout=120_000)
 
 
