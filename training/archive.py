@@ -99,13 +99,13 @@ def unpack(path: Path) -> tuple[WindProblem, dict[str, Any], NDArray, NDArray, F
     return problem, notes, *_probes(surface, arrays["owners"], arrays["places"]), fields
 
 
-def prepared(config: Config, cache: Path) -> list[Case]:
-    """Every stored case, prepared for a network, one on each core at a time."""
+def prepared(config: Config, cache: Path, pattern: str) -> list[Case]:
+    """The stored cases whose files match, prepared for a network, one on each core at a time."""
     cache.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(
         mp_context=get_context("spawn"), initializer=torch.set_num_threads, initargs=(1,)
     ) as pool:
-        return list(pool.map(partial(prepare_one, config, cache), sorted(FOLDER.glob("*.npz")), chunksize=4))
+        return list(pool.map(partial(prepare_one, config, cache), sorted(FOLDER.glob(pattern)), chunksize=4))
 
 
 def prepare_one(config: Config, cache: Path, path: Path) -> Case:

@@ -1,6 +1,6 @@
 """The figures of docs/accuracy.md that no model's card holds.
 
-python -m training.checks noise|refinement
+python -m training.checks flows|noise|refinement
 python -m training.checks cars|learning|brackets|bracket_fields DATA_FOLDER
 """
 
@@ -19,9 +19,47 @@ from eqgino_surrogate.datasets.published import BRACKET_LOADS
 from eqgino_surrogate.geometry.part import make_part
 from eqgino_surrogate.geometry.surface import Surface
 from eqgino_surrogate.geometry.transfer import Transfer
+from eqgino_surrogate.prediction import respond
 from eqgino_surrogate.solvers import openfoam
 
 from . import archive
+
+
+def flows(model: str = "airflow") -> None:
+    """A model on the fine flows of the families kept out of training, worst first."""
+    rows = []
+    for path in sorted(archive.FOLDER.glob("*-fine-*.npz")):
+        problem, notes, points, normals, truth = archive.unpack(path)
+        if notes["family"] in archive.HELD_OUT:
+            _, response, judgement, doubts = respond(pv.PolyData(), problem, model, None, True, None)
+            even = slice(-archive.EDGE_PROBES)
+            sides = [
+                {name: values[even, 0] for name, values in side.items()}
+                for side in (response.field(points, normals), truth)
+            ]
+            forces = [(side["wall_shear_stress"] - side["pressure"] * normals[even]).sum(0) for side in sides]
+            gaps = [relative_gap(*(side[name] for side in sides)) for name in truth]
+            drag = abs(forces[0][0] / forces[1][0] - 1)
+            rows.append(
+                (
+                    *gaps,
+                    relative_gap(*forces),
+                    drag,
+                    judgement.error,
+                    bool(doubts),
+                    path.stem,
+                    notes["family"],
+                )
+            )
+    print("pressure, shear, force, drag, the bound, refused")
+    for row in sorted(rows, reverse=True):
+        print(*np.round(row[:5], 3), *row[5:])
+    for kind in ("wind", "ground", ""):
+        table = np.array([row[:6] for row in rows if row[6].startswith(kind)])
+        print(
+            f"{kind or 'all'}, {len(table)} cases: mean pressure and shear {table[:, :2].mean(0).round(3)}, median force "
+            f"and drag {np.median(table[:, 2:4], axis=0).round(3)}, bound held {np.mean(table[:, 0] <= table[:, 4]):.0%}"
+        )
 
 
 def noise() -> None:
@@ -143,6 +181,7 @@ def _load(name: str) -> eq.Load:
 
 if __name__ == "__main__":
     CHECKS = {
-        check.__name__: check for check in (noise, refinement, cars, learning, brackets, bracket_fields)
+        check.__name__: check
+        for check in (flows, noise, refinement, cars, learning, brackets, bracket_fields)
     }
     CHECKS[sys.argv[1]](*sys.argv[2:])

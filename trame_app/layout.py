@@ -212,7 +212,12 @@ def _condition() -> None:
         _number("speed", "Speed", suffix="m/s")
         v.VSelect(v_model="fluid", items=(str([*FLUIDS, CUSTOM]),), label="Fluid")
     with html.Div(v_if=WIND, classes="row"):
-        v.VSwitch(v_model="ground", label="Ground", title="A level ground under the part, square to z")
+        v.VSwitch(
+            v_model="ground",
+            classes="ml-2",
+            label="Ground",
+            title="A level ground under the part, square to z",
+        )
         _number("clearance", "Clearance", suffix="m", v_if="ground")
     with html.Div(v_if=f"{WIND} && fluid === '{CUSTOM}'", classes="row"):
         _number("density", "Density (kg/m\u00b3)")

@@ -176,7 +176,8 @@ def draw(
 def ground(panel: Panel, clearance: float) -> dict[str, Any]:
     """Tiles under a drawn panel, which can be seen through from below."""
     assert panel.drawn is not None
-    tiles = pv.Plane((0, 0, panel.drawn[:, 2].min() - clearance), (0, 0, 1), 2.4, 2.4, 12, 12)
+    middle = 0, 0, panel.drawn[:, 2].min() - clearance
+    tiles = pv.Plane(center=middle, i_size=2.4, j_size=2.4, i_resolution=12, j_resolution=12)
     return {"points": pack(tiles.points), "polys": pack(tiles.faces, "<u4"), "look": GROUND}
 
 

@@ -108,12 +108,10 @@ def _car(shape: Path, values: Path) -> pv.DataSet:
         pressure = mesh.active_scalars if values == shape else np.load(values, allow_pickle=False).ravel()
     except (ValueError, EOFError) as error:
         raise InputError(f"{values} is not an array of numbers.") from error
-    stray = np.s_[16:112]  # a small box beside each car, which the triangle meshes leave out
+    stray = np.s_[16:112]  # stray points round each car, which the triangle meshes leave out
     mesh.point_data["p"] = _one_each(
         np.delete(pressure, stray) if len(pressure) > mesh.n_points else pressure, mesh, values
     )
-    if mesh.n_points == 3682:
-        return mesh.extract_points(np.delete(np.arange(3682), stray), adjacent_cells=False)
     return mesh
 
 

@@ -54,10 +54,6 @@ def open_run(run: Run, settings: Settings, ground: bool = True) -> Solved:
             f"{run.name} gives angles, whose signs differ between tools. Give wind_x, wind_y and wind_z."
         )
     condition, unit = _condition(notes, run.name), unit_of(mesh, settings.units, run.name)
-    if isinstance(condition, Wind) and "ground" in notes and condition.clearance is None:
-        condition = _over_ground(condition, mesh.points * METRES[unit], notes["ground"], run.name)
-    if isinstance(condition, Wind) and not ground:
-        condition = replace(condition, clearance=None)
     physics = "wind" if isinstance(condition, Wind) else "load"
     arrays, targets = {}, []
     for name, source in _sources(mesh, settings, physics, run.name).items():
@@ -74,7 +70,14 @@ def open_run(run: Run, settings: Settings, ground: bool = True) -> Solved:
                 f"{run.name} cannot be a half model: only a wind along the mirror plane can be mirrored."
             )
         mesh, arrays = mirrored(mesh, arrays, "xyz".index(settings.mirror))
-    problem = problem_of(mesh, make_part(mesh, run.name), condition, unit).alone()
+    part = make_part(mesh, run.name)
+    if isinstance(condition, Wind) and not ground:
+        condition = replace(condition, clearance=None)
+    elif isinstance(condition, Wind) and "ground" in notes and condition.clearance is None:
+        condition = _over_ground(
+            condition, part.skin.points[part.exposed] * METRES[unit], notes["ground"], run.name
+        )
+    problem = problem_of(mesh, part, condition, unit).alone()
     for name in map(column_name, settings.parameters):
         problem.parameters[name] = number(notes.get(name), f"design parameter {name} of {run.name}")
     for target in targets:

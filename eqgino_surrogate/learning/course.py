@@ -176,6 +176,7 @@ def _range(name: str, values: list[float]) -> list[float]:
 
 
 def _census(cases: Sequence[Case]) -> dict[str, Any]:
+    cases = list({case.path: case for case in cases}.values())  # some may be learned twice over
     return {
         "cases": len(cases),
         "families": dict(Counter(case.family for case in cases if case.family)),

@@ -10,7 +10,7 @@ from torch.utils.data import Dataset
 
 from .sample import Case, Sample, combined
 
-POINTS_PER_STEP = 1024
+POINTS_PER_STEP = 1536
 
 
 class Lessons(Dataset[Sample]):

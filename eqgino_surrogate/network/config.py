@@ -7,7 +7,7 @@ from ..errors import InputError
 
 @dataclass(frozen=True)
 class Config:
-    """Lengths are in radii of the ball that holds the body."""
+    """Lengths are in radii of the ball that holds the body. Users get `PRESETS`; these defaults are format 1's."""
 
     resolution: int = 24  # K: grid nodes along each axis
     channels: int = 32
@@ -65,7 +65,7 @@ _PAPER = Config(
     point_head=False,
 )
 PRESETS = {
-    "default": Config(streamwise=True, ground=True),
+    "default": Config(resolution=20, channels=48, radius=0.187, streamwise=True, ground=True),
     "paper": _PAPER,
     "paper-star": replace(_PAPER, resolution=32, groups=2),
 }

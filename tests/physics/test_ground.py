@@ -49,7 +49,7 @@ def test_a_model_that_has_learned_no_ground_says_so(van):
 
 def test_in_the_first_guess_a_ground_acts_as_a_mirror_image():
     def speed_in_the_gap(centres, floor):
-        bodies = pv.merge([pv.Icosphere(0.4, (0, 0, z), 3) for z in centres])
+        bodies = pv.merge([pv.Icosphere(radius=0.4, center=(0, 0, z), nsub=3) for z in centres])
         patches = split(Surface(np.asarray(bodies.points, float), bodies.regular_faces), 0.03)[0]
         arrays = (torch.tensor(array.T).float() for array in (patches.points, patches.normals, patches.areas))
         flow = first_guess.solve(first_guess.POTENTIAL, *arrays, floor)
