@@ -1,12 +1,14 @@
 """The figures of docs/accuracy.md that no model's card holds.
 
 python -m training.checks flows|noise|refinement
-python -m training.checks cars|learning|brackets|bracket_fields DATA_FOLDER
+python -m training.checks cars|grounded|learning|brackets|bracket_fields DATA_FOLDER
 """
 
 import csv
 import sys
 import tempfile
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,9 @@ from scipy.spatial.transform import Rotation
 
 import eqgino_surrogate as eq
 from eqgino_surrogate.datasets.evaluate import relative_gap
+from eqgino_surrogate.datasets.folder import scan
 from eqgino_surrogate.datasets.published import BRACKET_LOADS
+from eqgino_surrogate.datasets.solved import open_run
 from eqgino_surrogate.geometry.part import make_part
 from eqgino_surrogate.geometry.surface import Surface
 from eqgino_surrogate.geometry.transfer import Transfer
@@ -105,6 +109,25 @@ def cars(data: str) -> None:
     )
 
 
+def grounded(data: str) -> None:
+    """The bundled model on the sets over a ground, and our own solver on the first case of each."""
+    for name in ("ahmedml", "shapenet_car"):
+        print(name, eq.evaluate(Path(data, name)))
+        found = scan(Path(data, name))
+        case = open_run(found.runs[0], found.settings)
+        ours, solved = (
+            method(case.mesh, case.condition, "m").mesh
+            for method in (eq.predict, partial(eq.solve, fidelity="fine"))
+        )
+        sides = {
+            "predicted": ours["pressure"],
+            "solved": solved["pressure"],
+            "published": case.arrays["pressure"][:, 0],
+        }
+        for a, b in combinations(sides, 2):
+            print(f"{found.runs[0].name}, {a} from {b}: {relative_gap(sides[a], sides[b]):.3f}")
+
+
 def learning(data: str) -> None:
     """Train on the first cars, from nothing or from the bundled model, and test on the last 20."""
     files = sorted(Path(data, "cars_any_wind").absolute().glob("*.vtp"))
@@ -182,6 +205,6 @@ def _load(name: str) -> eq.Load:
 if __name__ == "__main__":
     CHECKS = {
         check.__name__: check
-        for check in (flows, noise, refinement, cars, learning, brackets, bracket_fields)
+        for check in (flows, noise, refinement, cars, grounded, learning, brackets, bracket_fields)
     }
     CHECKS[sys.argv[1]](*sys.argv[2:])

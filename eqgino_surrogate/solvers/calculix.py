@@ -46,7 +46,7 @@ def fill(surface: Surface, cad: Path | None, fidelity: str) -> tuple[NDArray, ND
     # Mmg reads curves into long triangles, so they are cut first.
     fine, _ = refined(surface, size)
     used, triangles = np.unique(fine.triangles, return_inverse=True)
-    local = {"points": frame.to_local(fine.points[used]), "triangles": triangles}
+    local = {"points": np.ascontiguousarray(frame.to_local(fine.points[used])), "triangles": triangles}
     attempts: list[dict[str, Any]] = [{"job": "cad_volume", "path": str(cad), "size": size}] if cad else []
     for share in (1, 0.8, 0.6):  # thin walls that are drawn too coarsely cut through each other
         attempts.append({"job": "surface_volume", "size": share * size / frame.radius, **local})

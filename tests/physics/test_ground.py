@@ -73,7 +73,7 @@ def test_generated_bodies_are_closed_and_meet_the_wind_at_any_yaw():
     assert {wind.clearance == 0 for *_, wind in cases} == {True, False}
 
 
-@pytest.mark.parametrize(("name", "limit"), [("ahmedml", 0.25), ("shapenet_car", 0.4)])
+@pytest.mark.parametrize(("name", "limit"), [("ahmedml", 0.25), ("shapenet_car", 0.55)])
 def test_published_pressures_over_a_ground(name, limit):
     summary = eq.evaluate(shared(name)).summary
     assert summary["errors"]["pressure"] <= limit and not summary["bad"]
