@@ -14,7 +14,7 @@ from torch import Tensor
 
 from .errors import InputError
 from .geometry.frame import Frame
-from .geometry.gaps import gap_share
+from .geometry.gaps import facing_pairs, gap_share
 from .geometry.part import Part
 from .geometry.quadrature import Patches, cover, merge
 from .geometry.surface import Surface
@@ -149,7 +149,7 @@ class Problem(ABC):
         thickness = surface.volume / surface.areas.sum() / surface.radius
         shape = {
             "wall thickness over size": thickness,
-            "share of the surface in narrow gaps": gap_share(self.even),
+            "share of the surface in narrow gaps": gap_share(self.even, self.gaps),
         }
         return self.similarity | shape | self.parameters
 
@@ -227,6 +227,11 @@ class Problem(ABC):
     def even(self) -> Patches:
         """Fewer patches, of much the same size whatever the tessellation, in the frame."""
         return merge(self.patches, MEDIUM)
+
+    @cached_property
+    def gaps(self) -> NDArray:
+        """`(2, k)` the `even` patches that face each other across a narrow gap."""
+        return facing_pairs(self.even)
 
     def inputs(self, config: Config, task: Task, device: torch.device) -> tuple[Frame, Describe, Sheet]:
         """The frame a network works in, its description of points, and the encoder's quadrature."""

@@ -27,14 +27,13 @@ def facing_pairs(patches: Patches) -> NDArray:
     return flat[pairs[:, opposed & (gaps > 1e-4) & (gaps < NARROW)]]
 
 
-def gap_share(patches: Patches) -> float:
+def gap_share(patches: Patches, pairs: NDArray) -> float:
     """The share of the area that lies in narrow gaps."""
-    return float(patches.areas[np.unique(facing_pairs(patches))].sum() / patches.areas.sum())
+    return float(patches.areas[np.unique(pairs)].sum() / patches.areas.sum())
 
 
-def has_deep_slit(surface: Surface, patches: Patches, frame: Frame) -> bool:
+def has_deep_slit(surface: Surface, patches: Patches, pairs: NDArray, frame: Frame) -> bool:
     """Whether some walls that nearly touch are far apart over the surface, unlike those of a groove."""
-    pairs = facing_pairs(patches)
     rows, fine = pairs[:, :: pairs.shape[1] // PROBES + 1].ravel(), detailed(surface)
     triangles, weights = Locator(fine)(
         frame.to_world(patches.points[rows]), patches.normals[rows] @ frame.axes

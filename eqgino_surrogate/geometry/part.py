@@ -103,9 +103,9 @@ def make_part(mesh: pv.DataSet, name: str = "The mesh", cad_file: Path | None = 
         if dropped := len(triangles) - len(kept):
             repairs.append(f"left out {dropped} repeated or collapsed triangles")
         triangles, cells = stand_in[triangles[kept]], cells[kept]
-        if len(triangles) and not topology.is_tidy(triangles):
+        if not (closed := topology.is_tidy(triangles)):
             triangles, cells, shells = _untangled(points, triangles, cells, repairs)
-        closed = topology.is_closed(triangles)
+            closed = topology.is_closed(triangles)
 
     surface = Surface(points, triangles)
     if not 0 < (area := surface.areas.sum()) < np.inf:

@@ -81,7 +81,9 @@ class LoadProblem(Problem):
 
     def limits(self) -> list[str]:
         share = self.numbers["share of the surface in narrow gaps"]
-        if share > MAX_SLIT_SHARE or (share and has_deep_slit(self.surface, self.even, self.frame)):
+        if share > MAX_SLIT_SHARE or (
+            share and has_deep_slit(self.surface, self.even, self.gaps, self.frame)
+        ):
             return ["the part has a slit narrower than 1% of its size, which the model would take as closed"]
         return []
 
