@@ -19,8 +19,8 @@ from eqgino_surrogate.network import PRESETS
 from .archive import HELD_OUT, prepared
 
 FIRST = Plan(epochs=12, learning_rate=4e-3, weight_decay=0.1, precision="bf16-mixed")
-SECOND = Plan(epochs=16, learning_rate=3e-3, weight_decay=0.1, precision="bf16-mixed")
-FINE_REPEATS = 3  # in each epoch
+SECOND = Plan(epochs=24, learning_rate=3e-3, weight_decay=0.1, precision="bf16-mixed")
+FINE_REPEATS = 2  # in each epoch
 
 
 def stage(folder: Path, pattern: str, plan: Plan, start: Model | None = None) -> Model:

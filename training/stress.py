@@ -18,7 +18,7 @@ def main(folder: Path) -> None:
     """Each step goes on from where it was stopped."""
     eq.generate(folder / "runs", PARTS, "load")
     model = folder / "stress.safetensors"
-    eq.train(folder / "runs", model, epochs=EPOCHS, hold_out=HELD_OUT, skip_bad=True)
+    eq.train(folder / "runs", model, epochs=EPOCHS, learning_rate=3e-3, hold_out=HELD_OUT, skip_bad=True)
     (BUNDLED / model.name).write_bytes(model.read_bytes())
 
 

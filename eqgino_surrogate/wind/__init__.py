@@ -1,1 +1,1 @@
-"""Bodies in a free stream."""
+"""Bodies in a stream, free or over a ground."""
