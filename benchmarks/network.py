@@ -25,8 +25,10 @@ def surface(count: int) -> Tensor:
 
 
 @cache
-def gino(training: bool) -> float:
+def gino(training: bool) -> float | None:
     """Seconds for GINO (K=32, 64 channels, radius 0.1) to pass over 3,600 points, or to take a step."""
+    if not find_spec("neuralop"):
+        return None
     from neuralop.models import GINO
 
     sizes = {
@@ -43,7 +45,7 @@ def gino(training: bool) -> float:
     def run(points: Tensor) -> None:
         _finish(model(points[None], grid, points, points[None]), optimizer)
 
-    return seconds(run, map(surface, [3600] * 3))
+    return seconds(run, map(surface, [3600] * (3 if DEVICE.type == "cuda" or not training else 1)))
 
 
 def eqgino(preset: str, count: int, training: bool) -> float:
@@ -82,7 +84,7 @@ def main() -> None:
         f"On {torch.cuda.get_device_name() if DEVICE.type == 'cuda' else f'{torch.get_num_threads()} CPU threads'}"
     )
     for training, title in ((False, "forward"), (True, "training step")):
-        peer = gino(training) if find_spec("neuralop") else None
+        peer = gino(training)
         for preset in ("paper-star", "airflow"):
             show(f"{preset}, {title}, 3,600 points", eqgino(preset, 3600, training), peer, "GINO")
         for count in (70_000, 1_000_000)[: 2 - training]:

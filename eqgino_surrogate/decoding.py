@@ -4,8 +4,10 @@ A dense mesh has many points to the smallest length that the network resolves. W
 the fields are worked out on a fine lattice and read from there; at edges, creases and thin walls, at each point.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,6 +21,7 @@ from .learning.device import BLOCKS
 from .problem import Fields, tensor
 from .threads import in_blocks
 
+T = TypeVar("T")
 DENSE = 200_000  # points, and how many of them find the lattice's nodes
 LATTICE = Lattice((164, 164, 164), 0.0125)
 SMOOTH = 0.01  # the largest gap between a point's normal and the lattice's
@@ -45,12 +48,18 @@ class Decoder:
             return rows, {name: np.asarray(values.cpu()) for name, values in found.items()}
 
         fields: Fields = {}
-        for rows, part in in_blocks(decode, len(points), block if table else chunk):
+        for rows, part in self._blocks(decode, len(points), block if table else chunk):
             for name, values in part.items():
                 fields.setdefault(name, np.empty((len(points), *values.shape[1:]), values.dtype))[rows] = (
                     values
                 )
         return fields
+
+    def _blocks(self, work: Callable[[slice], T], count: int, most: int) -> Iterator[T]:
+        """Equal blocks, two at least on a CPU so that no core idles. A GPU's memory holds one at a time."""
+        cpu = self.device.type == "cpu"
+        blocks = (1 + cpu) * math.ceil(max(count, 1) / most / (1 + cpu))
+        return in_blocks(work, count, max(math.ceil(count / blocks), 1024), threaded=cpu)
 
     def _local(self, points: NDArray, normals: NDArray) -> tuple[Tensor, Tensor]:
         """Points are centred in double precision, since a part may lie far from the origin."""
@@ -82,7 +91,7 @@ class Decoder:
             own = torch.nn.functional.pad(normals[part], (0, 1), value=1.0)
             return {"": own} | self.answer(places[part], normals[part])
 
-        parts = list(in_blocks(answer, len(places), BLOCKS[self.device.type][0]))
+        parts = list(self._blocks(answer, len(places), BLOCKS[self.device.type][0]))
         return rows, {
             name: torch.cat([torch.zeros_like(first[:1]), *(part[name] for part in parts)])
             for name, first in parts[0].items()

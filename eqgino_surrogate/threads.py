@@ -27,7 +27,9 @@ def one_blas_thread(work: Callable[P, T]) -> Callable[P, T]:
     return limited
 
 
-def in_blocks(work: Callable[[slice], T], count: int, size: int = BLOCK) -> Iterator[T]:
+def in_blocks(
+    work: Callable[[slice], T], count: int, size: int = BLOCK, threaded: bool = True
+) -> Iterator[T]:
     """`work` of each run of `size` rows out of `count`, in order. Each of torch's threads takes whole blocks.
 
     >>> [rows.stop for rows in in_blocks(lambda rows: rows, 5, 2)]
@@ -36,7 +38,8 @@ def in_blocks(work: Callable[[slice], T], count: int, size: int = BLOCK) -> Iter
     import torch
 
     blocks = [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
-    if len(blocks) == 1 or (threads := torch.get_num_threads()) == 1:
+    threads = torch.get_num_threads()
+    if len(blocks) == 1 or threads == 1 or not threaded:
         yield from map(work, blocks)
         return
 

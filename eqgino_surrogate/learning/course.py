@@ -61,6 +61,14 @@ def split(
     return Split(*([case for case in cases if case.design in group] for group in groups))
 
 
+def by_level(cases: Split) -> Split:
+    """The cases with the `standard` ones marked as coarse, if finer ones are learned too."""
+    if len({case.fidelity == COARSE for case in cases.learn}) == 1:
+        return cases
+    groups = vars(cases).values()
+    return Split(*([replace(case, coarse=case.fidelity == COARSE) for case in group] for group in groups))
+
+
 def _twins_joined(cases: Sequence[Case]) -> list[Case]:
     """Give one design to cases whose shapes measure the same but for rounding and meshing."""
     shapes = sorted({case.design for case in cases if case.design.startswith(MEASURED)})
@@ -82,11 +90,8 @@ def train_on(
     start: Model | None = None,
 ) -> Model | None:
     """Train, from `start` if given, then test and write the card. Of several processes only the first returns it."""
-    if mixed := len({case.fidelity == COARSE for case in cases.learn}) > 1:
-        cases = Split(
-            *([replace(c, coarse=c.fidelity == COARSE) for c in group] for group in vars(cases).values())
-        )
-    config = replace(config, levels=config.levels or mixed)
+    cases = by_level(cases)
+    config = replace(config, levels=config.levels or any(case.coarse for case in cases.learn))
     network = new_network(cases.learn, task, config, plan.seed, start)
     before = {}
     if start:

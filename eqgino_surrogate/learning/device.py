@@ -5,7 +5,7 @@ import torch
 from ..errors import InputError
 
 # Points at a time, through the network and through lighter work: what fits a core's cache, or fills a GPU.
-BLOCKS = {"cpu": (6144, 1 << 16), "cuda": (1 << 18, 1 << 20)}
+BLOCKS = {"cpu": (6144, 1 << 16), "cuda": (1 << 17, 1 << 21)}
 
 
 def pick_device(name: str | torch.device | None = None) -> torch.device:

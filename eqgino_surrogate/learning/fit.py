@@ -57,6 +57,8 @@ class Plan:
             )
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
+        if self.precision not in (None, "32-true", "bf16-mixed"):
+            raise InputError(f"There is no precision {self.precision!r}. Use 32-true or bf16-mixed.")
         if self.log not in LOGGERS:
             raise InputError(f"There is no log {self.log!r}. Use {' or '.join(LOGGERS)}.")
 

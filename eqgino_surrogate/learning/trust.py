@@ -19,6 +19,7 @@ from .task import Task
 
 COVERAGE = CONFIDENCE = 0.9
 LEAST_TO_TRACK = 10  # test cases, before the estimate is believed to tell cases apart
+LEAST_TO_BOUND = 22  # test cases, before one of them is a bound with that coverage and confidence
 SCATTER = 0.45  # of log(error / estimate), 1.28 times a typical 0.35: stands in where cases are too few
 PEAKS = ("min_", "max_")
 NOVELTY_MARGIN = 2.0  # times the strangest shape seen
@@ -85,9 +86,12 @@ def calibrate(
     power = 0.0
     if len(rows) >= LEAST_TO_TRACK:
         power = float(np.nan_to_num(np.corrcoef(np.log([estimates, table[task.main]]))[0, 1]).clip(0, 1))
-    margins = {
-        name: upper_bound(errors / estimates**power) for name, errors in table.items() if name not in fields
-    }
+    coarse = np.array([case.coarse for case in test])
+    judges = (
+        ~coarse if (~coarse).sum() >= LEAST_TO_BOUND else slice(None)
+    )  # predictions are of the finer level
+    ratios = {name: (errors / estimates**power)[judges] for name, errors in table.items()}
+    margins = {name: upper_bound(values) for name, values in ratios.items() if name not in fields}
     with torch.no_grad():
         portraits = torch.stack(
             [network.portrait(s.features, s.areas) for s in map(Case.sample, [*learn, *test])]
@@ -95,12 +99,11 @@ def calibrate(
         network.meet(portraits[: len(learn)])
         strangest = network.novelty(portraits).max().item()
     factors = {
-        "error": upper_bound(table[task.main] / estimates**power),
+        "error": upper_bound(ratios[task.main]),
         "power": power,
         "margins": margins,
         "novelty": NOVELTY_MARGIN * strangest,
     }
-    coarse = np.array([case.coarse for case in test])
     groups = (
         {"errors": ~coarse, "errors_coarse": coarse} if 0 < coarse.mean() < 1 else {"errors": slice(None)}
     )
