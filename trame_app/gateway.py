@@ -154,6 +154,7 @@ def serve(
             await gateway.close()
             await runner.cleanup()
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs ignoring it
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(run())

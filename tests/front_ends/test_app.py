@@ -3,6 +3,7 @@
 import csv
 import os
 import shutil
+import signal
 import urllib.error
 import urllib.request
 
@@ -209,6 +210,13 @@ def test_comparing_refusing_and_checking_with_the_solver(page, tmp_path):
     assert float(card(page, "max_displacement", 1)) == pytest.approx(
         float(card(page, "max_displacement")), rel=0.1
     )
+
+
+def test_the_app_stops_when_told_to_though_a_shell_started_it_in_the_background():
+    with app(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)) as address:
+        pass
+    with pytest.raises(urllib.error.URLError, match="refused"):
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address)
 
 
 def test_without_the_key_or_from_another_page_there_is_no_way_in(served, page):
