@@ -227,6 +227,11 @@ def _leaves(data: Any, names: tuple[str, ...] = ()) -> list[tuple[tuple[str, ...
 
 def _geometry(pieces: list) -> Arrays:
     """The pieces as one mesh, with their points and cells in order."""
+    first = pieces[0] if len(pieces) == 1 else None
+    if isinstance(first, model.vtkPolyData) and 0 < first.GetNumberOfPolys() == first.GetNumberOfCells():
+        return _listed(
+            first, np.full(first.GetNumberOfCells(), model.VTK_POLYGON, np.uint8), first.GetPolys()
+        )
     append = vtkAppendFilter()
     for piece in pieces:
         bare = piece.NewInstance()
@@ -244,16 +249,16 @@ def _geometry(pieces: list) -> Arrays:
         cutter.SetInputData(grid)
         cutter.Update()
         grid = cutter.GetOutput()
-    cells = grid.GetCells()
-    arrays = (
-        grid.GetPoints().GetData(),
-        getattr(grid, kinds)(),
-        cells.GetOffsetsArray(),
-        cells.GetConnectivityArray(),
-    )
-    return dict(
-        zip(("points", "types", "offsets", "corners"), (vtk_to_numpy(a).copy() for a in arrays), strict=True)
-    )
+    return _listed(grid, vtk_to_numpy(getattr(grid, kinds)()), grid.GetCells())
+
+
+def _listed(data: Any, types: np.ndarray, cells: Any) -> Arrays:
+    arrays = {
+        "points": data.GetPoints().GetData(),
+        "offsets": cells.GetOffsetsArray(),
+        "corners": cells.GetConnectivityArray(),
+    }
+    return {"types": types.copy()} | {name: vtk_to_numpy(array).copy() for name, array in arrays.items()}
 
 
 def _gathered(leaves: list, name: str) -> tuple[str, np.ndarray] | None:
