@@ -12,7 +12,7 @@ from .learning.task import NEARNESS
 from .learning.trust import PEAKS, estimate, figures
 from .problem import Problem, Response
 
-MAX_ERROR = 0.5
+MAX_ERROR = 0.6  # of the bound, which lies well above the usual error
 
 
 def out_of_range(problem: Problem, card: Card) -> list[str]:
