@@ -92,7 +92,7 @@ class Worker:
             case = Case.load(header["case_file"])
         else:
             case = Case(condition_from_json(header["condition"]))
-        axis = header["axis"] if getattr(case.condition, "clearance", None) is None else None  # about up
+        axis = header.get("axis") if getattr(case.condition, "clearance", None) is None else None  # about up
         result = predict(
             mesh,
             turned(case.condition, header["turn"], axis) if header["turn"] else case.condition,

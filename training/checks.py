@@ -10,6 +10,7 @@ import tempfile
 from functools import partial
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyvista as pv
@@ -31,7 +32,7 @@ from . import archive
 
 def flows(model: str = "airflow") -> None:
     """A model on the fine flows of the families kept out of training, worst first."""
-    rows = []
+    rows: list[Any] = []
     for path in sorted(archive.FOLDER.glob("*-fine-*.npz")):
         problem, notes, points, normals, truth = archive.unpack(path)
         if notes["family"] in archive.HELD_OUT:

@@ -146,7 +146,7 @@ def test_a_model_that_learned_one_clearance_asks_for_it():
 
 
 def test_two_processes_share_the_work():
-    command = "-m eqgino_surrogate train runs --units m -o m.safetensors --epochs 12 --devices 2"
+    command = "-m eqgino_surrogate train runs --units m -o m.safetensors --epochs 12 --devices 2 --learning-rate 0.01"
     done = subprocess.run(
         [sys.executable, *command.split()], capture_output=True, text=True, timeout=300, check=False
     )
