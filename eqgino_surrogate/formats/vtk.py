@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkCommonDataModel import vtkMergePoints
 
 from .limits import check_nesting, check_points
 
 SURFACE_TYPES = (".stl", ".obj", ".ply")
 VTK_TYPES = (".vtk", ".vtp", ".vtu", ".vts", ".vtr", ".vti", ".vtm", ".vtkhdf", ".pvtp", ".pvtu")
+MAX_BINS = 350
 COUNTS = re.compile(rb'(?:element vertex |NumberOfPoints="|\nPOINTS )(\d{1,18})')
 PLY_BYTES = {
     b"char": 1,
@@ -51,7 +53,12 @@ def read_vtk(path: Path) -> pv.DataObject:
     if suffix == ".ply":
         _check_ply(path, head)
     with vtk_complaints() as complaints:
-        mesh = pv.get_reader(path, force_ext=suffix).read()
+        reader = pv.get_reader(path, force_ext=suffix)
+        if suffix == ".stl":  # VTK joins corners in 50 bins a side, however many there are
+            bins = min(max(round((size / 50) ** 0.5 / 10), 50), MAX_BINS)
+            reader.reader.SetLocator(locator := vtkMergePoints())
+            locator.SetDivisions(bins, bins, bins)
+        mesh = reader.read()
     # An array with NaN in it has a stored range that VTK cannot read back, and does not need.
     if mesh is None or any("InformationKey" not in event.alert for event in complaints.events):
         raise ValueError("it is cut off or damaged")
