@@ -50,9 +50,9 @@ class Decoder:
         fields: Fields = {}
         for rows, part in self._blocks(decode, len(points), block if table else chunk):
             for name, values in part.items():
-                fields.setdefault(name, np.empty((len(points), *values.shape[1:]), values.dtype))[rows] = (
-                    values
-                )
+                if name not in fields:
+                    fields[name] = np.empty((len(points), *values.shape[1:]), values.dtype)
+                fields[name][rows] = values
         return fields
 
     def _blocks(self, work: Callable[[slice], T], count: int, most: int) -> Iterator[T]:

@@ -21,7 +21,7 @@ from ..network import EqGINO
 from .checkpoint import Standing, load_checkpoint, save_checkpoint, unfinished_format_1
 from .lessons import Lessons
 from .optimizer import Optimizer
-from .sample import DOUBT, Case, Sample, combined, relative_error, von_mises
+from .sample import DOUBT, Case, Sample, mapped, relative_error, von_mises
 from .task import STANDARD
 
 MINOR_FIELD_WEIGHT = 0.5
@@ -94,7 +94,7 @@ class Learner(lightning.LightningModule):
         return DataLoader(lessons, self.plan.batch, shuffle=True, collate_fn=lessons.draw)
 
     def transfer_batch_to_device(self, sample: Sample, device: torch.device, _index: int) -> Sample:
-        return combined(lambda one: one[0].to(device), [sample])
+        return mapped(lambda tensor: tensor.to(device), sample)
 
     def on_train_epoch_start(self) -> None:
         self.started = time.monotonic() - self.standing.seconds

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
-from .sample import Case, Sample, combined
+from .sample import Case, Sample, combined, mapped
 
 POINTS_PER_STEP = 1536
 
@@ -27,7 +27,7 @@ class Lessons(Dataset[Sample]):
 
     def __getitem__(self, index: int) -> Sample:
         case = self.cases[index]
-        sample = self.kept.get(case.path) or combined(lambda one: one[0].to(self.device), [case.sample()])
+        sample = self.kept.get(case.path) or mapped(lambda tensor: tensor.to(self.device), case.sample())
         if self.keep:
             self.kept[case.path] = sample
         return sample
@@ -44,7 +44,7 @@ class Lessons(Dataset[Sample]):
         cases = torch.arange(len(samples), device=self.device)[:, None]
         whole: Sample = combined(_stacked, samples)
         names = ("queries", "targets", "normals", "weights")
-        drawn = combined(lambda one: one[0][cases, rows], [{name: getattr(whole, name) for name in names}])
+        drawn = mapped(lambda tensor: tensor[cases, rows], {name: getattr(whole, name) for name in names})
         step = replace(whole, **drawn)
         if self.roll:
             turn = torch.polar(

@@ -61,13 +61,6 @@ class Queries:
         }
         return fields | {DOUBT: doubt[..., None, None]}
 
-    def take(self, rows: Tensor) -> "Queries":
-        """Some of the points."""
-        bases, guesses = (
-            {name: value[rows] for name, value in d.items()} for d in (self.bases, self.guesses)
-        )
-        return Queries(self.points[rows], self.features[rows], bases, guesses)
-
 
 @dataclass
 class Sample:
@@ -180,3 +173,8 @@ def combined(join: Callable[[list[Tensor]], Tensor], items: Sequence[Any]) -> An
     if isinstance(first, dict):
         return {name: combined(join, [item[name] for item in items]) for name in first}
     return type(first)(**combined(join, [vars(item) for item in items]))
+
+
+def mapped(change: Callable[[Tensor], Tensor], item: Any) -> Any:
+    """A sample, or any part of one, with `change` of each of its tensors."""
+    return combined(lambda one: change(one[0]), [item])
